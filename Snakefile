@@ -1,0 +1,37 @@
+"""Rerun and audit the experiments of the DeepXplore paper. `snakemake --list-target-rules`."""
+
+import sys
+from pathlib import Path
+
+ROOT = Path(str(workflow.current_basedir))
+# In a checkout the jobs run its code, whether or not the package is installed.
+CODE = ROOT / "src" if (ROOT / "src").is_dir() else ROOT.parents[1]
+sys.path.insert(0, str(CODE))
+
+
+configfile: str(ROOT / "config.yaml")
+
+
+report: "workflow/report/workflow.rst"
+
+
+include: "workflow/rules/common.smk"
+include: "workflow/rules/sources.smk"
+include: "workflow/rules/search.smk"
+include: "workflow/rules/studies.smk"
+include: "workflow/rules/render.smk"
+
+
+rule all:
+    """Every table, every figure, the audit and the report."""
+    default_target: True
+    input:
+        f"{RESULTS}/report.html",
+
+
+onstart:
+    or_exit(plan.lock)
+
+
+onsuccess:
+    print(closing_summary(Path(RESULTS), plan.started), file=sys.stderr)

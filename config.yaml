@@ -1,0 +1,121 @@
+# Every setting, at the `quick` scale. Change them in a file of your own:
+#   ./run --configfile mine.yaml
+# Each value of the method comes from the [paper], from the authors' [code], or is [ours].
+
+datasets: [mnist, imagenet, driving, pdf, drebin]
+results: results
+seed: 0
+
+# Sources, in the order tried. See docs/data.md.
+folders: {}                # your own copy of a dataset, such as  drebin: /data/drebin
+mirrors: [../shared/data]  # passed over where absent; DEEPXPLORE_MIRRORS comes before these
+cache: data                # where downloads go
+offline: false
+require: any               # `paper` turns every fallback into an error
+weights: released          # `train` trains the MNIST, PDF and Driving models here
+generated: false           # made-up data, for the demo
+
+device: auto               # auto, cpu or gpu
+threads: 2                 # for each job. It changes the rounding, so --cores does not set it
+
+# Your own datasets and models. See docs/own-models.md.
+own: {}
+
+# A dataset's entry overrides `default`.
+search:
+  default:
+    lambda1: 1             # [paper] the weight of the target model
+    lambda2: 0.1           # [paper] the weight of the neuron
+    step: 10               # [paper] in grey levels [ours]; for PDF, in standard deviations
+    threshold: 0           # [paper]
+    neuron_draw: step      # [ours] a new neuron at each `step`, or one for each `seed`
+    found_when: target     # [ours] the `target` leaves alone; or is merely `apart`; or `any` dispute
+    block: 50              # [ours] seeds between updates of the coverage; 1 is the paper's loop
+    constraint: occlusion  # [ours] for pictures, outside Table 2
+    rectangle: 10          # [code] the side of the occlusion, in pixels
+    dirt: 6                # [code] the side of a square of dirt
+    tolerance: 0.2         # [code] radians between two steering angles
+    epsilon: 0.03137255    # [ours] FGSM and PGD: 8/255 of the pixel range
+  mnist: {epsilon: 0.25}
+  imagenet: {rectangle: 50, dirt: 10}
+  driving: {rectangle: 50, dirt: 10}
+  pdf: {lambda1: 2, step: 0.1, epsilon: 0.5}  # epsilon in standard deviations
+  drebin: {lambda2: 0.5, epsilon: 20}         # epsilon in added features
+
+# How much is run. workflow/overlays/paper.yaml has the paper's counts.
+counts:
+  default:
+    seeds: 200             # Tables 2 and 5
+    max_steps: 100         # [ours] for each seed
+    comparison_seeds: 200  # `paper` against `released`, `strong` and the controls
+    shard: 2000            # seeds in one job
+    scored: null           # Table 1: test inputs; null is all
+    coverage_draws: 100    # Table 6
+    timing_runs: 3         # Tables 8 to 11
+    step_budget: 300       # [ours] for each of those runs
+    test_shares: [0.01]    # Figure 9: inputs, as shares of the test set; [] takes Table 2's
+    coverage_runs: 3       # Figure 9
+    training_digits: 12000 # Table 12, Figure 10 and pollution
+  driving:
+    seeds: 30
+    comparison_seeds: 30
+    shard: 250
+    coverage_draws: 20
+    step_budget: 100
+  imagenet:
+    seeds: 3
+    max_steps: 10
+    comparison_seeds: 3
+    shard: 20
+    scored: 100
+    coverage_draws: 3
+    timing_runs: 1
+    step_budget: 15
+    test_shares: []
+    coverage_runs: 1
+
+training:
+  mnist: {epochs: 10, batch_size: 256}   # [code] with Adadelta at rate 1
+  pdf: {epochs: 10, batch_size: 64}      # [code]
+  drebin: {steps: 2010, batch_size: 64}  # [code]
+  driving: {epochs: 12, batch_size: 32, learning_rate: 0.0003}  # [ours] Adam, with flips
+
+studies:
+  differences:
+    released_steps: 50     # [code] the first author's advice
+  diversity:               # Table 5
+    repeats: 3
+    threshold: 0.25        # [paper]
+    constraint: light      # [ours] no other reaches the paper's distances
+  code_coverage:           # Table 6
+    inputs: 10             # [paper]
+    threshold: 0.75        # [paper]
+  overlap:                 # Table 7
+    pairs: 100             # [paper]
+    repeats: 40
+    threshold: 0.25        # [ours]
+    other_thresholds: [0, 0.5, 0.75]
+  timing:                  # Tables 9 to 11 [paper]
+    sweeps:
+      step: [0.01, 0.1, 1, 10, 100]
+      lambda1: [0.5, 1, 2, 3]
+      lambda2: [0.5, 1, 2, 3]
+  twins:                   # Table 12
+    seeds: 30
+    timeout: 1000          # [paper], as are the three lists
+    fewer_samples: [0, 1, 100, 1000, 10000]
+    more_filters: [0, 1, 2, 3, 4]
+    more_epochs: [0, 5, 10, 20, 40]
+  input_coverage:          # Figure 9
+    thresholds: [0, 0.25, 0.5, 0.75]  # [paper]
+    seeds_for_each: 5      # [ours] the most seeds tried for each input wanted
+    pgd_steps: 10          # [ours]
+    pgd_share: 0.25        # [ours] of epsilon, at each step
+  retraining:              # Figure 10
+    repeats: 2
+    added: 100             # [paper]
+    epochs: 5              # [paper]
+  pollution:
+    repeats: 1
+    share: 0.3             # [paper] of the 9s are labelled 1
+    queries: 100           # [ours] generated inputs

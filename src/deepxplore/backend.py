@@ -1,0 +1,45 @@
+"""TensorFlow and Keras, imported quietly and with the settings that the search is tuned for."""
+
+import contextlib
+import os
+import sys
+import tempfile
+from collections.abc import Iterator
+from typing import Any, TypeAlias
+
+os.environ.setdefault("KERAS_BACKEND", "tensorflow")
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+# TensorFlow leaves oneDNN off on many CPUs, where small convolutions are then three times slower.
+os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
+
+
+@contextlib.contextmanager
+def _without_start_up_notices() -> Iterator[None]:
+    """TensorFlow's C++ side writes notices that ignore its log level; show them only on failure."""
+    sys.stderr.flush()
+    original = os.dup(2)
+    with tempfile.TemporaryFile() as notices:
+        os.dup2(notices.fileno(), 2)
+        try:
+            yield
+        except Exception:
+            notices.seek(0)
+            os.write(original, notices.read())
+            raise
+        finally:
+            os.dup2(original, 2)
+            os.close(original)
+
+
+with _without_start_up_notices():
+    import keras
+    import tensorflow as tf
+
+    for _gpu in tf.config.list_physical_devices("GPU"):
+        # The caller may have started the GPU already, and then its own setting stands.
+        with contextlib.suppress(RuntimeError):
+            tf.config.experimental.set_memory_growth(_gpu, True)
+
+Tensor: TypeAlias = Any
+
+__all__ = ["Tensor", "keras", "tf"]

@@ -1,0 +1,1 @@
+"""The `deepxplore` command."""

@@ -1,0 +1,1 @@
+"""Which outputs are neurons, what activates them, and how many have been covered."""

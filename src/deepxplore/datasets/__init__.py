@@ -1,0 +1,1 @@
+"""Sources, checksums and one loader a dataset."""

@@ -1,0 +1,27 @@
+"""The errors that users are meant to see."""
+
+import errno
+
+
+class InputError(ValueError):
+    """Bad input. The message names the file or argument, the cause and the fix."""
+
+
+def require_version(what: object, found: object, supported: int) -> None:
+    """Refuse a stored format that this release cannot read."""
+    if not str(found).isdigit() or int(str(found)) < 1:
+        raise InputError(f"{what}: it has no valid format version. Generate the file again.")
+    if int(str(found)) > supported:
+        raise InputError(
+            f"{what}: it has format version {found}, and this release reads up to {supported}. "
+            "Upgrade deepxplore."
+        )
+
+
+def explain(error: InputError | OSError) -> str:
+    if isinstance(error, InputError):
+        return str(error)
+    place = f"{error.filename}: " if error.filename else ""
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return f"{place}the disk is full. Free some space and run the same command again."
+    return f"{place}{error.strerror or error}. Check the path and its permissions."

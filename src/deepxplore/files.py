@@ -1,0 +1,85 @@
+"""Checksums, and writes that either happen whole or not at all."""
+
+import contextlib
+import hashlib
+import json
+import os
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from deepxplore.errors import InputError, require_version
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def digest(value: object) -> str:
+    """A short, stable fingerprint of anything that JSON can hold."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def visible_files(path: Path) -> list[Path]:
+    """The file itself, or every file below the folder that is not hidden, in order."""
+    if not path.is_dir():
+        return [path] if path.exists() else []
+    found = []
+    for folder, subfolders, names in os.walk(path):
+        subfolders[:] = [name for name in subfolders if not name.startswith(".")]
+        found += [Path(folder, name) for name in names if not name.startswith(".")]
+    return sorted(found)
+
+
+def remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def atomic(path: Path) -> Iterator[Path]:
+    """Yield a hidden name for a file or folder, which becomes `path` if the block succeeds."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".draft-{os.getpid()}-{path.name}")
+    try:
+        yield draft
+        if draft.is_dir():
+            remove(path)
+        draft.replace(path)
+    except OSError as error:
+        if error.filename is None or str(error.filename).startswith(str(draft)):
+            error.filename = str(path)
+        raise
+    finally:
+        remove(draft)
+
+
+def write_bytes(path: Path, content: bytes) -> None:
+    with atomic(path) as draft:
+        draft.write_bytes(content)
+
+
+def write_text(path: Path, text: str) -> None:
+    write_bytes(path, text.encode())
+
+
+def write_record(path: Path, record: dict[str, Any], version: int) -> None:
+    write_text(path, json.dumps({"format_version": version, **record}, indent=1) + "\n")
+
+
+def read_record(path: Path, version: int) -> dict[str, Any]:
+    """Read what `write_record` wrote, refusing a damaged file or a newer format."""
+    try:
+        record = dict(json.loads(path.read_bytes()))
+    except FileNotFoundError:
+        raise InputError(f"{path}: the file is missing. Run the pipeline to make it.") from None
+    except (ValueError, TypeError) as error:
+        raise InputError(
+            f"{path}: the file is damaged ({error}). Delete it and run again."
+        ) from error
+    require_version(path, record.pop("format_version", None), version)
+    return record

@@ -1,0 +1,1 @@
+"""The fifteen models: one module a family, and their training."""

@@ -1,0 +1,1 @@
+"""Tables, figures and the report, drawn from stored trials alone."""

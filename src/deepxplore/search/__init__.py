@@ -1,0 +1,1 @@
+"""The batched search for inputs on which models disagree."""

@@ -1,0 +1,1 @@
+"""How an input may change, and what makes it one that could exist."""

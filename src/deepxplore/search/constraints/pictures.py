@@ -1,0 +1,137 @@
+"""The paper's constraints on pictures, which are (row, height, width[, channel])."""
+
+from typing import Any
+
+import numpy as np
+
+from deepxplore import rows
+from deepxplore.errors import InputError
+from deepxplore.rows import Array
+from deepxplore.search.constraints.base import Constraint, Walk
+from deepxplore.search.draws import Draws
+
+
+class Unconstrained(Constraint):
+    """Every value may change within `bounds`. A step of 1 is 1/255 of that range."""
+
+    name = "none"
+    usual_step = 10.0
+
+    def __init__(self, *, bounds: tuple[float, float] = (0, 255), unit: float = 1.0) -> None:
+        if not -np.inf < bounds[0] < bounds[1] < np.inf:
+            raise InputError(f"The bounds are {bounds}. Give a low and a higher high.")
+        self.bounds, self.unit = (float(bounds[0]), float(bounds[1])), unit
+        self.stride = (self.bounds[1] - self.bounds[0]) / 255
+
+    def check(self, seeds: Array) -> None:
+        low, high = self.bounds
+        if rows.is_sparse(seeds):
+            raise InputError(f"'{self.name}' needs dense seeds. Use AddFeatures for sparse ones.")
+        if seeds.min() < low or seeds.max() > high:
+            raise InputError(
+                f"The seeds have values from {seeds.min():g} to {seeds.max():g}, outside the "
+                f"bounds {low:g} to {high:g}. Give the constraint the inputs' real bounds."
+            )
+
+    def move(self, walk: Walk, gradient: Array, step: float) -> Array:
+        return np.asarray(walk.state + step * self.stride * gradient)
+
+    def whole(self, values: Array) -> Array:
+        return np.asarray(np.rint(values))
+
+    def valid(self, state: Array, seeds: Array) -> Array:
+        clipped = np.clip(state, *self.bounds)
+        return (clipped if seeds.dtype.kind == "f" else self.whole(clipped)).astype(seeds.dtype)
+
+    def out_of_range(self, state: Array, seeds: Array) -> Array:
+        outside = (state < self.bounds[0]) | (state > self.bounds[1])
+        return np.asarray(rows.flat(outside).sum(axis=1))
+
+    def describe(self) -> dict[str, Any]:
+        return {"name": self.name, "bounds": list(self.bounds)}
+
+
+class Light(Unconstrained):
+    """Every pixel moves by the same amount."""
+
+    name = "light"
+
+    def move(self, walk: Walk, gradient: Array, step: float) -> Array:
+        shift = step * self.stride * np.sign(rows.flat(gradient).mean(axis=1))
+        return np.asarray(walk.state + rows.per_row(shift, gradient))
+
+    def valid(self, state: Array, seeds: Array) -> Array:
+        # Rounding the shift, not the pixels, keeps it the same everywhere.
+        shift = rows.flat(state)[:, 0] - rows.flat(seeds)[:, 0]
+        if seeds.dtype.kind != "f":
+            shift = self.whole(shift)
+        return np.clip(seeds + rows.per_row(shift, seeds), *self.bounds).astype(seeds.dtype)
+
+
+class Patch(Unconstrained):
+    """What the constraints that work through a rectangle share."""
+
+    def __init__(
+        self,
+        size: int | tuple[int, int],
+        *,
+        bounds: tuple[float, float] = (0, 255),
+        unit: float = 1.0,
+    ) -> None:
+        super().__init__(bounds=bounds, unit=unit)
+        self.size = (size, size) if isinstance(size, int) else tuple(size)
+
+    def check(self, seeds: Array) -> None:
+        super().check(seeds)
+        if seeds.ndim < 3:
+            raise InputError(f"'{self.name}' needs pictures, and the seeds are flat. Use 'none'.")
+        if not all(0 < n <= limit for n, limit in zip(self.size, seeds.shape[1:], strict=False)):
+            raise InputError(
+                f"A rectangle of {self.size} does not fit pictures of {seeds.shape[1:3]}. "
+                "Give another size."
+            )
+
+    def random_corners(self, pictures: Array, draws: Draws) -> Array:
+        height, width = pictures.shape[1:3]
+        return draws.integers("corner", height - self.size[0] + 1, width - self.size[1] + 1)
+
+    def window(self, corners: Array) -> tuple[Array, Array, Array]:
+        """An index that picks each row's rectangle out of a batch of pictures."""
+        return (
+            np.arange(len(corners))[:, None, None],
+            corners[:, 0, None, None] + np.arange(self.size[0])[:, None],
+            corners[:, 1, None, None] + np.arange(self.size[1]),
+        )
+
+    def describe(self) -> dict[str, Any]:
+        return {**super().describe(), "size": list(self.size)}
+
+
+class Occlusion(Patch):
+    """Only the pixels inside one rectangle change. It is placed at random for each seed."""
+
+    name = "occlusion"
+
+    def rectangles(self, corners: Array) -> Array:
+        """Top, left, height and width."""
+        return np.hstack([corners, np.tile(self.size, (len(corners), 1))])
+
+    def place(self, seeds: Array, draws: Draws) -> dict[str, Array]:
+        return {"rectangle": self.rectangles(self.random_corners(seeds, draws))}
+
+    def move(self, walk: Walk, gradient: Array, step: float) -> Array:
+        window, state = self.window(walk.parameters["rectangle"]), walk.state.copy()
+        state[window] += step * self.stride * gradient[window]
+        return np.asarray(state)
+
+
+class Dirt(Patch):
+    """At each step a random square darkens, if the gradient there points that way."""
+
+    name = "dirt"
+
+    def move(self, walk: Walk, gradient: Array, step: float) -> Array:
+        window, state = self.window(self.random_corners(gradient, walk.draws)), walk.state.copy()
+        darkens = rows.flat(gradient[window]).mean(axis=1) < 0
+        state[window] -= rows.per_row(darkens * np.float32(step * self.stride), gradient)
+        return np.asarray(state)

@@ -1,0 +1,96 @@
+"""The outer loop's books: which attempts count, what they covered, and when to stop.
+
+Attempts finish in any order, but are settled in order, and coverage changes only at the end of a
+block. Later blocks may run ahead on the bet that it will not change. When the bet is lost their
+work is thrown away, so the result is that of running the blocks one after another.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from deepxplore.rows import Array
+from deepxplore.search.settings import Settings
+
+
+class Ledger:
+    def __init__(self, neurons: Sequence[int], seeds: int, settings: Settings) -> None:
+        self.settings = settings
+        self.covered = np.zeros(sum(neurons), bool)
+        self._model_ends = np.cumsum(neurons)[:-1]
+        self.end = seeds * settings.cycles  # lowered when a goal or a budget is reached
+        self.settled = self.found = self.steps = 0
+        self.cut_short: tuple[int, int] | None = None  # the attempt that the budget ended in; steps
+        self._finished: dict[int, tuple[int, bool]] = {}
+        self._gains: dict[int, Array] = {}  # by block: the neurons that it has activated anew
+        self._run_ahead = False
+        self._choose_candidates()
+
+    @property
+    def done(self) -> bool:
+        return self.settled >= self.end
+
+    @property
+    def horizon(self) -> int:
+        """Attempts below this may run."""
+        block = self.settings.block
+        if not self._run_ahead:
+            return min(self.end, (self.settled // block + 1) * block)
+        return min([self.end, *((number + 1) * block for number in self._gains)])
+
+    @property
+    def step_limit(self) -> int:
+        """No attempt that starts now can be allowed more steps than this."""
+        left = (self.settings.step_budget or np.inf) - self.steps
+        return int(min(self.settings.max_steps, left))
+
+    def shares(self) -> list[float]:
+        return [float(part.mean()) if len(part) else 1.0 for part in self._by_model()]
+
+    def _by_model(self) -> list[Array]:
+        return np.split(self.covered, self._model_ends)
+
+    def _choose_candidates(self) -> None:
+        self.candidates = [np.flatnonzero(~part | part.all()) for part in self._by_model()]
+
+    def record(self, attempts: Array, steps: Array, found: Array, active: Array | None) -> None:
+        """Note finished attempts; `active` has a row of neurons for each that found an input."""
+        outcomes = zip(steps.tolist(), found.tolist(), strict=True)
+        self._finished.update(zip(attempts.tolist(), outcomes, strict=True))
+        if active is None:
+            return
+        gains = (active & ~self.covered).any(axis=1)
+        for attempt, neurons in zip(attempts[found][gains], active[gains], strict=True):
+            number = int(attempt) // self.settings.block
+            self._gains[number] = self._gains.get(number, False) | neurons
+
+    def forget_beyond_horizon(self) -> None:
+        horizon, block = self.horizon, self.settings.block
+        self._finished = {key: value for key, value in self._finished.items() if key < horizon}
+        self._gains = {key: value for key, value in self._gains.items() if key * block < horizon}
+
+    def settle(self) -> None:
+        """Accept finished attempts in order, as far as they go."""
+        settings = self.settings
+        while not self.done and self.settled in self._finished:
+            steps, found = self._finished.pop(self.settled)
+            if steps > self.step_limit:
+                steps, found = self.step_limit, False
+                self.cut_short = (self.settled, steps)
+            self.settled += 1
+            self.steps += steps
+            self.found += found
+            if self.settled % settings.block == 0 or self.done:
+                self._close_block()
+            if self.step_limit == 0 or self.found == settings.max_found:
+                self.end = self.settled
+
+    def _close_block(self) -> None:
+        gain = self._gains.pop((self.settled - 1) // self.settings.block, None)
+        self._run_ahead = gain is None
+        if gain is not None and self.cut_short is None:
+            self.covered |= gain
+            self._choose_candidates()
+        goal = self.settings.coverage_goal
+        if goal is not None and min(self.shares()) >= goal:
+            self.end = self.settled

@@ -1,0 +1,128 @@
+"""When models count as disagreeing. `outputs` is always (row, model, output)."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+import numpy as np
+
+from deepxplore.errors import InputError
+from deepxplore.rows import Array
+
+# A difference that rests on a smaller lead could vanish with the rounding on another machine.
+_CLEAR = 1e-4
+
+
+class Oracle(ABC):
+    """Subclass this to say what a difference is for your task."""
+
+    name = "custom"
+    # `strong` drives direction x output across zero, in this unit. None: it only widens the gap.
+    margin_unit: float | None = None
+
+    @abstractmethod
+    def disputed(self, outputs: Array) -> Array:
+        """For each row, whether the models disagree."""
+
+    @abstractmethod
+    def direction(self, seed_outputs: Array, target: Array) -> Array:
+        """Weights over the outputs: the others climb the weighted sum, the target descends it."""
+
+    @abstractmethod
+    def apart(self, outputs: Array, target: Array) -> Array:
+        """For each row, whether the models disagree and the target is the odd one out."""
+
+    def found(self, outputs: Array, target: Array, direction: Array) -> Array:
+        """For each row, whether the search has what it came for."""
+        return self.apart(outputs, target)
+
+    def answers(self, outputs: Array) -> Array:
+        """What a suite stores as each model's prediction."""
+        return outputs[:, :, 0] if outputs.shape[2] == 1 else outputs
+
+    def describe(self) -> dict[str, Any]:
+        return {"name": self.name}
+
+
+def _is_target(outputs: Array, target: Array) -> Array:
+    return np.asarray(np.arange(outputs.shape[1]) == target[:, None])
+
+
+class Classes(Oracle):
+    """Classifiers differ when their most probable classes do."""
+
+    name = "classes"
+    margin_unit = 1.0
+
+    def answers(self, outputs: Array) -> Array:
+        return np.asarray(outputs.argmax(axis=2))
+
+    def disputed(self, outputs: Array) -> Array:
+        return np.asarray(np.ptp(self.answers(outputs), axis=1) > 0)
+
+    def direction(self, seed_outputs: Array, target: Array) -> Array:
+        agreed = self.answers(seed_outputs)[:, :1]
+        return np.asarray(np.arange(seed_outputs.shape[2]) == agreed, np.float32)
+
+    def apart(self, outputs: Array, target: Array) -> Array:
+        answers = self.answers(outputs)
+        one_other = answers[np.arange(len(answers)), target - 1, None]
+        apart = ((answers != one_other) == _is_target(outputs, target)).all(axis=1)
+        second, first = np.partition(outputs[apart], -2, axis=2)[:, :, -2:].transpose(2, 0, 1)
+        apart[apart] = (first > second * (1 + _CLEAR)).all(axis=1)
+        return np.asarray(apart)
+
+    def found(self, outputs: Array, target: Array, direction: Array) -> Array:
+        one_other = outputs[np.arange(len(outputs)), target - 1].argmax(axis=1)
+        return np.asarray(self.apart(outputs, target) & (one_other == direction.argmax(axis=1)))
+
+
+class Tolerance(Oracle):
+    """Regressors differ when two of them are more than `tolerance` apart on some output."""
+
+    name = "tolerance"
+
+    def __init__(self, tolerance: float) -> None:
+        if not 0 < tolerance < np.inf:
+            raise InputError(f"The tolerance is {tolerance}. Give a number above 0.")
+        self.tolerance = tolerance
+
+    def _beyond(self, outputs: Array, slack: float) -> Array:
+        return np.asarray(np.ptp(outputs, axis=1) > self.tolerance * (1 + slack))
+
+    def disputed(self, outputs: Array) -> Array:
+        return np.asarray(self._beyond(outputs, 0).any(axis=1))
+
+    def direction(self, seed_outputs: Array, target: Array) -> Array:
+        """Widen the largest gap that the target has already."""
+        gap = seed_outputs.mean(axis=1) - seed_outputs[_is_target(seed_outputs, target)]
+        widest = np.arange(gap.shape[1]) == np.abs(gap).argmax(axis=1, keepdims=True)
+        return np.asarray(np.where(gap < 0, -1, 1) * widest, np.float32)
+
+    def apart(self, outputs: Array, target: Array) -> Array:
+        gap = np.abs(outputs - np.median(outputs, axis=1, keepdims=True)).max(axis=2)
+        # Two models are always equally far from their median, but for rounding.
+        farthest = gap[_is_target(outputs, target)] >= gap.max(axis=1) * (1 - _CLEAR)
+        return np.asarray(self._beyond(outputs, _CLEAR).any(axis=1) & farthest)
+
+    def describe(self) -> dict[str, Any]:
+        return {"name": self.name, "tolerance": self.tolerance}
+
+
+class Steering(Tolerance):
+    """Steering angles differ when they are over `tolerance` apart and do not share one sign."""
+
+    name = "steering"
+
+    def __init__(self, tolerance: float, always_down: bool = False) -> None:
+        super().__init__(tolerance)
+        self.always_down, self.margin_unit = always_down, tolerance / 4
+
+    def _beyond(self, outputs: Array, slack: float) -> Array:
+        lead = slack * self.tolerance
+        both_sides = (outputs.min(axis=1) <= -lead) & (outputs.max(axis=1) >= lead)
+        return np.asarray(super()._beyond(outputs, slack) & both_sides)
+
+    def direction(self, seed_outputs: Array, target: Array) -> Array:
+        """Push the target away from the side that the seed steers to."""
+        side = np.where(np.median(seed_outputs, axis=1) < 0, -1, 1)
+        return np.asarray(np.ones_like(side) if self.always_down else side, np.float32)

@@ -1,0 +1,2 @@
+def shrink(climb, found):
+    return {}

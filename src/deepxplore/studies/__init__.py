@@ -1,0 +1,1 @@
+"""One module a study: models and data in, a tidy table of raw trials out."""

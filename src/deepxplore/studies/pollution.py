@@ -1,0 +1,84 @@
+"""Finding mislabelled training digits through inputs that a clean and a polluted model split on."""
+
+import numpy as np
+
+from deepxplore import png
+from deepxplore.checkpoints import Trials
+from deepxplore.coverage.network import Network
+from deepxplore.datasets.dataset import Split
+from deepxplore.models.training import Trainer, adadelta
+from deepxplore.rows import Array
+from deepxplore.studies.searcher import Searcher
+from deepxplore.studies.ssim import pairwise_ssim
+from deepxplore.studies.subject import Subject
+
+TRUE_LABEL, FALSE_LABEL = 9, 1
+EXAMPLES = 8
+
+
+def pollute(labels: Array, share: float, rng: np.random.Generator) -> Array:
+    victims = np.flatnonzero(labels == TRUE_LABEL)
+    polluted = labels.copy()
+    polluted[rng.choice(victims, round(share * len(victims)), replace=False)] = FALSE_LABEL
+    return polluted
+
+
+def measure(
+    subject: Subject,
+    *,
+    training_digits: int,
+    epochs: int,
+    batch_size: int,
+    max_steps: int,
+    repeats: int,
+    share: float,
+    queries: int,
+) -> dict[str, Trials]:
+    data, basis = subject.training_part(training_digits)
+    assert data.labels is not None
+    truth, nines = data.labels, np.flatnonzero(subject.test.labels == TRUE_LABEL)
+
+    def trained(name: str, labels: Array, repeat: int) -> Network:
+        seed, path = subject.seed_for("pollution", repeat), f"{name}{repeat}.npz"
+        model = subject.fresh_model(-1, seed=seed)
+        checkpoint = subject.checkpoints.path(path)
+        trainer = Trainer(model, adadelta(), batch_size, seed, checkpoint=checkpoint)
+        trainer.train(Split(data.inputs, labels), epochs)
+        return Network(model, name=name)
+
+    def run(repeat: int) -> Trials:
+        labels = pollute(truth, share, subject.rng("polluted", repeat))
+        clean = trained("clean", truth, repeat)
+        searcher = Searcher(subject, [clean, trained("polluted", labels, repeat)])
+        index = searcher.seeds(5 * queries, "pollution", repeat, among=nines)
+        suite = searcher.run(index, searcher.settings(max_steps=max_steps, target=1), "none")
+        found = suite.inputs[(suite.predictions == (TRUE_LABEL, FALSE_LABEL)).all(axis=1)][:queries]
+
+        suspects = np.flatnonzero(labels == FALSE_LABEL)
+        pictures = data.inputs[suspects]
+        plain = subject.test.inputs[subject.rng("plain", repeat).permutation(nines)]
+        similarity = pairwise_ssim(found, pictures) if len(found) else None
+        scores = {
+            "generated": [None] * len(suspects) if similarity is None else similarity.mean(axis=0),
+            "plain": pairwise_ssim(plain[: len(found) or queries], pictures).mean(axis=0),
+            "clean_model": clean.predict(pictures)[:, TRUE_LABEL].tolist(),
+        }
+        trials = [
+            {"repeat": repeat, "image": int(image), "polluted": int(truth[image] == TRUE_LABEL)}
+            | {name: values[place] for name, values in scores.items()}
+            | {"queries": len(found), "basis": basis}
+            for place, image in enumerate(suspects)
+        ]
+        if similarity is None or repeat:
+            return trials
+        return trials + [
+            {"query_png": png.encode(query), "nearest_png": png.encode(pictures[nearest])}
+            | {"polluted": trials[nearest]["polluted"], "basis": basis}
+            for query, nearest in zip(found[:EXAMPLES], similarity.argmax(axis=1), strict=False)
+        ]
+
+    both = [row for n in range(repeats) for row in subject.checkpoints.trials(f"{n}", run, n)]
+    return {
+        "pollution": [row for row in both if "image" in row],
+        "pollution_examples": [row for row in both if "image" not in row],
+    }

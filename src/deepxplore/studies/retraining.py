@@ -1,0 +1,85 @@
+"""Figure 10: does training on with generated inputs make a model more accurate?"""
+
+import numpy as np
+
+from deepxplore.basis import weakest
+from deepxplore.checkpoints import Trials
+from deepxplore.coverage.network import Network
+from deepxplore.datasets.dataset import Split
+from deepxplore.models.training import Trainer, adadelta
+from deepxplore.rows import Array
+from deepxplore.studies.searcher import Searcher
+from deepxplore.studies.subject import Subject
+
+
+def majority(predictions: Array) -> Array:
+    return np.array([np.bincount(votes).argmax() for votes in predictions], np.int64)
+
+
+def set_aside(subject: Subject, added: int, repeat: int) -> tuple[Array, Array]:
+    """Test inputs that additions may come from, and the others, which alone are scored."""
+    order = subject.sample(None, "retraining", repeat)
+    reserved = min(10 * added, len(order) // 2)
+    return order[:reserved], order[reserved:]
+
+
+def _accuracy(network: Network, data: Split) -> float | None:
+    right = network.predict(data.inputs).argmax(axis=1) == data.labels
+    return float(right.mean()) if len(data) else None
+
+
+def measure(
+    subject: Subject,
+    *,
+    training_digits: int,
+    batch_size: int,
+    max_steps: int,
+    repeats: int,
+    added: int,
+    epochs: int,
+) -> Trials:
+    searcher, test = Searcher(subject), subject.test
+    data, basis = subject.training_part(training_digits)
+    assert test.labels is not None and data.labels is not None
+    labels, training_labels = test.labels, data.labels
+    students = []
+    for index, original in enumerate(subject.networks):
+        model = subject.fresh_model(index)
+        model.set_weights(original.model.get_weights())
+        trainer = Trainer(model, adadelta(), batch_size, seed=0)
+        students.append((trainer, trainer.state(), Network(model), searcher.attack(original)))
+
+    def run(repeat: int) -> Trials:
+        reserved, scored = set_aside(subject, added, repeat)
+        seed = subject.seed_for("retraining", repeat)
+        settings = searcher.settings(max_steps=max_steps, max_found=added, seed=seed)
+        ours = searcher.run(reserved, settings)
+        fresh = searcher.run(scored[: len(reserved)], settings)
+        held_out, differences = test.take(scored), Split(fresh.inputs, labels[fresh.seed_index])
+        votes, plain = majority(ours.predictions), test.take(reserved[: len(ours)])
+        shared = {"repeat": repeat, "added": len(ours), "basis": weakest(basis, subject.basis)}
+        shared["vote_keeps_label"] = np.mean(votes == labels[ours.seed_index]) if len(ours) else None
+        shared |= {"scored": len(held_out), "fresh": len(fresh), "training_digits": len(data)}
+
+        trials = []
+        for card, (trainer, start, student, attack) in zip(subject.cards, students, strict=True):
+            additions = {
+                "deepxplore": (ours.inputs, votes),
+                "fgsm": (attack.fgsm(plain.inputs), plain.labels),
+                "random": (plain.inputs, plain.labels),
+                "control": (ours.inputs[:0], votes[:0]),
+            }
+            for method, (inputs, answers) in additions.items():
+                trainer.restore(start, epoch=0)
+                trainer.seed = seed
+                together = Split(
+                    np.concatenate([data.inputs, inputs]), np.append(training_labels, answers)
+                )
+                for epoch in range(epochs + 1):
+                    trainer.train(together, epoch)
+                    trial = shared | {"model": card.slot, "method": method, "epoch": epoch}
+                    trial["accuracy"] = _accuracy(student, held_out)
+                    trials.append(trial | {"on_differences": _accuracy(student, differences)})
+        return trials
+
+    return [row for n in range(repeats) for row in subject.checkpoints.trials(f"{n}", run, n)]

@@ -1,0 +1,64 @@
+"""What a study is given: one dataset, its models, and the search settings for them."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from deepxplore import rows
+from deepxplore.backend import keras
+from deepxplore.basis import SUBSTITUTE, weakest
+from deepxplore.checkpoints import NO_CHECKPOINTS, Checkpoints
+from deepxplore.coverage.network import Network
+from deepxplore.datasets.dataset import Dataset, Split
+from deepxplore.models.store import Card
+from deepxplore.rows import Array
+
+
+@dataclass
+class Subject:
+    dataset: Dataset
+    cards: Sequence[Card]
+    networks: Sequence[Network]
+    seed: int = 0
+    search: dict[str, Any] = field(default_factory=dict)
+    checkpoints: Checkpoints = NO_CHECKPOINTS
+
+    @property
+    def basis(self) -> str:
+        return weakest(self.dataset.basis, *(card.basis for card in self.cards))
+
+    @functools.cached_property
+    def test(self) -> Split:
+        splits = self.dataset.splits
+        if "all" in splits and self.cards[0].pretrained:
+            return splits["all"]
+        return splits["test"] if "test" in splits else splits["seeds"]
+
+    @property
+    def seed_pool(self) -> Split:
+        return self.dataset.splits.get("seeds", self.test)
+
+    def rng(self, purpose: str, repeat: int = 0) -> np.random.Generator:
+        return np.random.default_rng([self.seed, repeat, *purpose.encode()])
+
+    def seed_for(self, purpose: str, repeat: int = 0) -> int:
+        return int(self.rng(purpose, repeat).integers(2**31))
+
+    def sample(self, count: int | None, purpose: str, repeat: int = 0) -> Array:
+        """Indexes of test inputs, without repeats; all of them if there are no more."""
+        return self.rng(purpose, repeat).permutation(len(self.test))[:count]
+
+    def training_part(self, count: int) -> tuple[Split, str]:
+        """The first `count` training inputs, and the basis of what is trained on them."""
+        train = self.dataset.splits["train"]
+        part = train.take(np.arange(min(count, rows.count(train.inputs))))
+        reduced = [SUBSTITUTE] if len(part) < len(train) else []
+        return part, weakest(self.dataset.basis, *reduced)
+
+    def fresh_model(self, index: int, **changes: Any) -> keras.Model:
+        """An untrained model with the layers of one of the subject's."""
+        card = self.cards[index]
+        return card.build_function()(**card.arguments | changes)

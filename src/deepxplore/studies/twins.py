@@ -1,0 +1,78 @@
+"""Table 12: how many steps it takes to tell LeNet-1 from a twin that was trained almost alike."""
+
+import numpy as np
+
+from deepxplore.backend import keras
+from deepxplore.checkpoints import Trials
+from deepxplore.coverage.network import Network
+from deepxplore.models.training import Trainer, adadelta
+from deepxplore.studies.searcher import Searcher
+from deepxplore.studies.subject import Subject
+from deepxplore.suite import OUTCOMES
+
+
+def share_start(smaller: keras.Model, larger: keras.Model) -> None:
+    """Give the filters that both models have the same starting weights."""
+    merged = larger.get_weights()
+    channels = [model.get_layer("block2_conv1").filters for model in (smaller, larger)]
+    for own, shared in zip(merged, smaller.get_weights(), strict=True):
+        if own.ndim == 2:  # the dense layer's rows are (position, channel)
+            own = own.reshape(-1, channels[1], own.shape[1])
+            shared = shared.reshape(-1, channels[0], shared.shape[1])
+        own[tuple(map(slice, shared.shape))] = shared
+    larger.set_weights(merged)
+
+
+def measure(
+    subject: Subject,
+    *,
+    training_digits: int,
+    epochs: int,
+    batch_size: int,
+    seeds: int,
+    timeout: int,
+    fewer_samples: list[int],
+    more_filters: list[int],
+    more_epochs: list[int],
+) -> Trials:
+    data, basis = subject.training_part(training_digits)
+    seed, keep = subject.seed_for("twins"), subject.checkpoints
+
+    def trainer(name: str, extra_filters: int = 0) -> Trainer:
+        filters = [count + extra_filters for count in subject.cards[0].arguments["filters"]]
+        model = subject.fresh_model(0, filters=filters, seed=seed)
+        share_start(subject.fresh_model(0, seed=seed), model)
+        return Trainer(model, adadelta(), batch_size, seed, checkpoint=keep.path(f"{name}.npz"))
+
+    control = trainer("control")
+    control.train(data, epochs)
+    original = Network(control.model, name="control")
+
+    def tell_apart(twin: Trainer, until_epoch: int, leave_out: int = 0) -> Trials:
+        if leave_out >= len(data):
+            return [{"outcome": "not run"}]
+        twin.train(data, until_epoch, leave_out=leave_out)
+        searcher = Searcher(subject, [original, Network(twin.model, name="twin")])
+        settings = searcher.settings(max_steps=timeout, block=seeds)
+        attempts = searcher.run(searcher.seeds(seeds, "twins"), settings).attempts
+        columns = (attempts[name].tolist() for name in ("seed_index", "outcome", "steps"))
+        return [
+            {"seed_index": index, "outcome": OUTCOMES[outcome], "steps": steps}
+            for index, outcome, steps in zip(*columns, strict=True)
+        ]
+
+    # The zero twin is trained on its own, and then goes on to be the twins with more epochs.
+    longer = trainer("longer")
+    zero = keep.trials("zero", tell_apart, longer, epochs)
+    variations = {
+        "samples": (fewer_samples, lambda n: tell_apart(trainer(f"samples{n}"), epochs, n)),
+        "neurons": (more_filters, lambda n: tell_apart(trainer(f"filters{n}", n), epochs)),
+        "epochs": (more_epochs, lambda n: tell_apart(longer, epochs + n)),
+    }
+    return [
+        {"varied": varied, "amount": amount, "training_digits": len(data), "basis": basis}
+        | {"seed_index": np.nan, "steps": np.nan, **trial}
+        for varied, (amounts, run) in variations.items()
+        for amount in sorted(amounts)
+        for trial in (keep.trials(f"{varied}{amount}", run, amount) if amount else zero)
+    ]

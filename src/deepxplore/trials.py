@@ -1,0 +1,30 @@
+"""The stored form of trials: a tidy CSV file for each study and dataset."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from deepxplore import files
+from deepxplore.errors import InputError, require_version
+
+FORMAT_VERSION = 1
+
+
+def write_trials(path: Path, trials: list[dict[str, object]], basis: str) -> None:
+    """`basis` holds for the trials that do not state their own."""
+    table = pd.DataFrame(trials)
+    if "basis" not in table:
+        table["basis"] = basis
+    table["format_version"] = FORMAT_VERSION
+    files.write_text(path, table.to_csv(index=False, float_format="%.7g", lineterminator="\n"))
+
+
+def read_trials(path: Path) -> pd.DataFrame:
+    try:
+        table = pd.read_csv(path, keep_default_na=False, na_values=[""], low_memory=False)
+        versions = table.pop("format_version").unique()
+    except (ValueError, KeyError) as error:
+        raise InputError(f"{path}: these trials are damaged. Delete them and run again.") from error
+    for version in versions:
+        require_version(path, version, FORMAT_VERSION)
+    return table

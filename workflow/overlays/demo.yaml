@@ -1,0 +1,30 @@
+# Every rule, offline, on tiny generated files. Its numbers mean nothing.
+generated: true
+results: results/demo
+threads: 1
+counts:
+  default: &tiny
+    seeds: 8
+    max_steps: 20
+    comparison_seeds: 8
+    scored: null
+    coverage_draws: 3
+    timing_runs: 2
+    step_budget: 10
+    test_shares: [0.05]
+    coverage_runs: 2
+    training_digits: 1000
+  mnist: {seeds: 24, shard: 12, max_steps: 40}
+  driving: {<<: *tiny}
+  imagenet: {<<: *tiny, test_shares: []}
+training:
+  mnist: {epochs: 3, batch_size: 32}
+  pdf: {epochs: 3}
+  drebin: {steps: 150}
+  driving: {epochs: 3, batch_size: 8}
+studies:
+  diversity: {repeats: 2}
+  overlap: {pairs: 20, repeats: 3}
+  twins: {seeds: 6, timeout: 60, fewer_samples: [0, 100], more_filters: [0, 1], more_epochs: [0, 1]}
+  retraining: {repeats: 1, added: 6, epochs: 1}
+  pollution: {queries: 8}

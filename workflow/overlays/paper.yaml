@@ -1,0 +1,20 @@
+# The paper's counts. ImageNet alone is then days of work on a CPU; see docs/clusters.md.
+counts:
+  default: &paper
+    seeds: 2000
+    max_steps: 100
+    comparison_seeds: 2000
+    scored: null
+    coverage_draws: 100
+    timing_runs: 10
+    step_budget: 2000
+    test_shares: [0.01, 0.1]
+    coverage_runs: 3
+    training_digits: 60000
+  driving: {<<: *paper}
+  imagenet: {<<: *paper}
+studies:
+  diversity: {repeats: 10}
+  twins: {seeds: 100}
+  retraining: {repeats: 5}
+  pollution: {repeats: 5}

@@ -1,0 +1,84 @@
+import json
+import os
+import shlex
+
+from deepxplore.errors import InputError
+from deepxplore.pipeline.config import checked
+from deepxplore.pipeline.plan import Plan
+from deepxplore.pipeline.summary import closing_summary
+from deepxplore.render.catalogue import FIGURES, TABLES, TRIALS
+
+
+def or_exit(function, *arguments):
+    """Bad input gets its message and no traceback."""
+    try:
+        return function(*arguments)
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr, flush=True)
+        os._exit(2)
+
+
+plan = Plan(or_exit(checked, config, ROOT / "workflow/schemas/config.schema.yaml"))
+RESULTS = plan.results
+ENVIRONMENT = str(ROOT / "envs/environment.yaml")
+THREADS = plan.config["threads"]
+DATA = f"{RESULTS}/data/{{dataset}}"
+MODELS = f"{RESULTS}/models/{{dataset}}"
+
+if CODE.name == "src":
+    os.environ["PYTHONPATH"] = os.pathsep.join(
+        filter(None, [str(CODE), os.environ.get("PYTHONPATH")])
+    )
+PYTHON = shlex.quote(sys.executable)
+JOB = (
+    "{PYTHON} -P -m deepxplore.pipeline {params.spec:q} --gpu {resources.gpu} "
+    "--log {log:q} --input {input:q} --output {output:q}"
+)
+
+
+wildcard_constraints:
+    dataset="[a-z][a-z0-9_]*",
+    campaign="differences|comparison",
+    shard=r"\d+",
+
+
+def trials(name, dataset="{dataset}"):
+    return f"{RESULTS}/trials/{name}/{dataset}.csv"
+
+
+def provenance(name):
+    return f"{RESULTS}/provenance/{name}.json"
+
+
+def log_of(name):
+    return f"{RESULTS}/logs/{name}.log"
+
+
+def is_ready(dataset):
+    status = checkpoints.fetch_weights.get(dataset=dataset).output[0]
+    return json.loads(Path(status).read_text())["status"] == "ready"
+
+
+def trials_of(names):
+    """The files of these trials, for the datasets that turned out to be in reach."""
+    return [
+        trials(name, dataset)
+        for name in names
+        for dataset in plan.with_trials(name)
+        if is_ready(dataset)
+    ]
+
+
+def shards_of(wildcards):
+    folder = f"{RESULTS}/shards/{wildcards.dataset}/{wildcards.campaign}"
+    return [f"{folder}/{n}" for n in plan.shards(wildcards.campaign, wildcards.dataset)]
+
+
+def suites_for(wildcards):
+    """The suites that a study reuses, if any."""
+    folder = f"{RESULTS}/suites/{wildcards.dataset}"
+    if wildcards.study == "referee":
+        return f"{folder}/comparison"
+    shares = plan.section("counts", wildcards.dataset)["test_shares"]
+    reuses = wildcards.study == "input_coverage" and not shares
+    return f"{folder}/differences" if reuses else []
