@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from deepxplore import rows
-from deepxplore.backend import Tensor, keras, tf
+from deepxplore.backend import Tensor, keras, never_alone, tf
 from deepxplore.coverage import layers, preprocessing
 from deepxplore.errors import InputError
 from deepxplore.rows import Array, Rows
@@ -210,7 +210,8 @@ class Network:
             return np.zeros((0, compiled.structured_outputs.shape[1]), np.float32)  # type: ignore[attr-defined]
         parts = []
         for batch in rows.batches(inputs, self.batch_size):
-            parts.append(compiled(tf.constant(self.feed(batch))).numpy())
+            (feed,) = never_alone(self.feed(batch))
+            parts.append(compiled(tf.constant(feed)).numpy()[: rows.count(batch)])
             if not np.isfinite(parts[-1]).all():
                 raise self.not_finite()
         return np.concatenate(parts)

@@ -67,6 +67,11 @@ def main() -> int:
     # The number of threads changes the order of sums, so it comes from the config, not --cores.
     os.environ.update(dict.fromkeys(_THREAD_VARIABLES, str(arguments.spec["threads"])))
     os.environ["TF_DETERMINISTIC_OPS"] = "1"
+    if arguments.spec["settings"].get("study") == "timing":
+        os.environ["TF_ENABLE_ONEDNN_OPTS"] = "0"  # with it, one seed would cost as much as two
+    if arguments.spec["dataset"]:
+        # Keras imports these if it can, which takes seconds, and no job with a dataset uses them.
+        sys.modules.update(dict.fromkeys(("sklearn", "matplotlib"), None))  # type: ignore[arg-type]
     if not arguments.gpu:
         os.environ["CUDA_VISIBLE_DEVICES"] = ""
     with os.fdopen(os.dup(2), "w") as console:
@@ -86,4 +91,6 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    status = main()
+    sys.stdout.flush()
+    os._exit(status)  # TensorFlow takes a second to tear down

@@ -90,7 +90,7 @@ class Climb:
         if self.settings.judge == "valid":
             inputs = self.constraint.valid(inputs, flight["seeds"])
         neurons = self._draw_neurons(flight, candidates)
-        outputs, margins, gradient = self.evaluate(flight, inputs, neurons)
+        outputs, leads, gradient = self.evaluate(flight, inputs, neurons)
 
         steps, first = flight["steps"], flight["first_apart"]
         found = self.is_found(flight, outputs) & (steps > 0)
@@ -101,14 +101,15 @@ class Climb:
             "outcome": np.where(found, FOUND, FAILED),
         }
         over = found | (steps >= step_limit)
+        flight["gradient"] = gradient
         finished = batches.take(flight | {"outputs": outputs}, over) if over.any() else {}
         if over.all():
             return {}, finished
-        going = batches.take(flight | {"margins": margins, "gradient": gradient}, ~over)
+        going = batches.take(flight | {"leads": leads}, ~over)
         return self._move(going) | {"neurons": neurons[~over]}, finished
 
     def _move(self, going: Batch) -> Batch:
-        gradient, margins = going.pop("gradient"), going.pop("margins")
+        gradient, leads = going.pop("gradient"), going.pop("leads")
         draws = Draws(going["key"], going["steps"])
         if self.settings.score == "random":
             gradient = draws.normal("gradient", gradient.shape[1:])
@@ -119,9 +120,8 @@ class Climb:
             going["state"],
             batches.parameters(going),
             draws,
-            margins,
+            leads,
             going["target"],
-            self.settings.max_steps - going["steps"],
         )
         state = self.constraint.move(walk, gradient, self.settings.step)
         return going | batches.as_columns(walk.parameters) | {"state": state, "steps": draws.step + 1}

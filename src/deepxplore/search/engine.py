@@ -59,7 +59,7 @@ class Engine:
                 networks,
                 score,
                 with_neurons=with_neurons,
-                margin_unit=self.oracle.margin_unit,
+                oracle=self.oracle,
                 columns=constraint.columns,
             )
         return self._objectives[key]
@@ -171,8 +171,8 @@ class _Run:
         if self.settings.judge == "raw":
             found["out_of_range"] = constraint.out_of_range(found["state"], found["seeds"])
             found["outputs"] = self.engine.predict(found["inputs"])
-        elif self.settings.shrink_passes and batches.size(found):
-            found |= shrink(self.climb, found)
+        elif self.settings.shrink_passes and constraint.shrinks and batches.size(found):
+            found = shrink(self.climb, found)
         found["predictions"] = oracle.answers(found["outputs"])
         found["survives"] = oracle.disputed(found["outputs"])
         own = {k: v for k, v in batches.parameters(found).items() if not k.startswith("_")}

@@ -6,9 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from deepxplore import rows
-from deepxplore.backend import Tensor, tf
+from deepxplore.backend import Tensor, never_alone, tf
 from deepxplore.coverage.network import Network, Pass
 from deepxplore.rows import Array, Rows
+from deepxplore.search.oracles import Oracle, Steering, Tolerance
+
+SOFTNESS = 2.0  # in logits: how near the smallest lead another must be to count as well
 
 
 class Aim(NamedTuple):
@@ -22,7 +25,7 @@ class Aim(NamedTuple):
 
 class Evaluation(NamedTuple):
     outputs: Array  # (row, model, output)
-    margins: Array  # (row, model)
+    leads: Array  # (row, model)
     gradient: Array
 
 
@@ -39,10 +42,12 @@ class Objective:
         score: str,
         *,
         with_neurons: bool = True,
-        margin_unit: float | None = None,
+        oracle: Oracle | None = None,
         columns: Array | None = None,
     ) -> None:
-        self.networks, self.score, self.margin_unit = networks, score, margin_unit
+        self.networks, self.score = networks, score
+        self.tolerance = oracle.tolerance if isinstance(oracle, Tolerance) else None
+        self.signed = isinstance(oracle, Steering)
         self.with_neurons, self.columns = with_neurons, columns
         self.sparse = networks[0].sparse
         if self.sparse:
@@ -66,12 +71,9 @@ class Objective:
             feed = np.hstack([network.feed(inputs) for network in self.networks])
         else:
             feed = self._widest.feed(inputs)
-        arguments = [feed, aim.direction, aim.target, aim.neurons]
-        # oneDNN takes a path twenty times slower for the gradient of one small picture.
-        if len(feed) == 1 and feed.ndim > 2 and self.networks[0].batch_size > 32:
-            arguments = [np.concatenate([values, values]) for values in arguments]
+        arguments = never_alone(feed, aim.direction, aim.target, aim.neurons)
         results = self._traced(*map(tf.constant, (*arguments, aim.lambdas)))
-        outputs, margins, gradient = (tensor.numpy()[: len(feed)] for tensor in results)
+        outputs, leads, gradient = (tensor.numpy()[: len(feed)] for tensor in results)
         for network, finite in zip(self.networks, np.isfinite(outputs).all((0, 2)), strict=True):
             if not finite:
                 raise network.not_finite()
@@ -79,7 +81,7 @@ class Objective:
             gradient = gradient @ self._kernel
         elif rows.is_sparse(inputs):
             gradient = gradient[:, self.columns]
-        return Evaluation(outputs, margins, gradient)
+        return Evaluation(outputs, leads, gradient)
 
     def _step(
         self, feed: Tensor, direction: Tensor, target: Tensor, neurons: Tensor, lambdas: Tensor
@@ -89,15 +91,15 @@ class Objective:
             passes, activation = self._forward(feed, neurons, lambdas[1])
             outputs = tf.stack([result.outputs for result in passes], 1)
             logits = tf.stack([result.logits for result in passes], 1)
-            margins = self._margins(outputs, logits, direction[:, None])
             is_target = tf.range(len(passes), dtype=tf.int64) == target[:, None]
+            leads = self._leads(outputs, logits, direction[:, None], is_target)
             if self.score == "margin":
-                terms = self._hinges(margins, is_target)
+                terms = -SOFTNESS * tf.reduce_logsumexp(-leads / SOFTNESS, 1)  # the smallest lead
             else:
                 scores = tf.reduce_sum(self._scores(outputs, logits) * direction[:, None], 2)
                 terms = scores * tf.where(is_target, -lambdas[0], 1.0)
             total = tf.reduce_sum(terms) + activation
-        return outputs, margins, tape.gradient(total, feed, unconnected_gradients="zero")
+        return outputs, leads, tape.gradient(total, feed, unconnected_gradients="zero")
 
     def _forward(self, feed: Tensor, neurons: Tensor, lambda2: Tensor) -> tuple[list[Pass], Tensor]:
         """Each model's pass, and the objective's neuron term."""
@@ -116,16 +118,16 @@ class Objective:
             return tf.nn.log_softmax(logits)
         return logits if self.score == "logit" else outputs
 
-    def _margins(self, outputs: Tensor, logits: Tensor, direction: Tensor) -> Tensor:
-        if self.networks[0].kind == "regression":
-            return tf.reduce_sum(outputs * direction, 2) / (self.margin_unit or 1.0)
-        rival = tf.reduce_max(logits - 1e9 * direction, 2)
-        return tf.reduce_sum(logits * direction, 2) - rival
-
-    def _hinges(self, margins: Tensor, is_target: Tensor) -> Tensor:
-        """Lower the target's margin, and hold up another model's as it comes near the target's."""
-        if self.margin_unit is None:
-            return margins * tf.where(is_target, -1.0, 1 / (len(self.networks) - 1))
-        own = tf.reduce_sum(tf.where(is_target, margins, 0.0), 1, keepdims=True)
-        weights = tf.where(is_target, -tf.sigmoid(own + 2), tf.sigmoid(own + 2 - margins))
-        return margins * tf.stop_gradient(weights)
+    def _leads(self, outputs: Tensor, logits: Tensor, direction: Tensor, is_target: Tensor) -> Tensor:
+        """How far each model is on the wanted side: the target off the seed's answer, others on."""
+        side = tf.where(is_target, -1.0, 1.0)
+        if self.networks[0].kind != "regression":
+            rival = tf.reduce_max(logits - 1e9 * direction, 2)
+            return side * (tf.reduce_sum(logits * direction, 2) - rival)
+        values = tf.reduce_sum(outputs * direction, 2)
+        if self.tolerance is None:
+            return side * values
+        # A lead of 1 on every model is a quarter of the tolerance more than is needed.
+        if not self.signed:
+            values -= tf.reduce_mean(values, 1, keepdims=True)
+        return (side * values - self.tolerance / 2) * 8 / self.tolerance

@@ -16,8 +16,6 @@ class Oracle(ABC):
     """Subclass this to say what a difference is for your task."""
 
     name = "custom"
-    # `strong` drives direction x output across zero, in this unit. None: it only widens the gap.
-    margin_unit: float | None = None
 
     @abstractmethod
     def disputed(self, outputs: Array) -> Array:
@@ -51,7 +49,6 @@ class Classes(Oracle):
     """Classifiers differ when their most probable classes do."""
 
     name = "classes"
-    margin_unit = 1.0
 
     def answers(self, outputs: Array) -> Array:
         return np.asarray(outputs.argmax(axis=2))
@@ -115,7 +112,7 @@ class Steering(Tolerance):
 
     def __init__(self, tolerance: float, always_down: bool = False) -> None:
         super().__init__(tolerance)
-        self.always_down, self.margin_unit = always_down, tolerance / 4
+        self.always_down = always_down
 
     def _beyond(self, outputs: Array, slack: float) -> Array:
         lead = slack * self.tolerance

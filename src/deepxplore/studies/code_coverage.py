@@ -8,7 +8,7 @@ import coverage
 import numpy as np
 
 from deepxplore import rows
-from deepxplore.backend import keras
+from deepxplore.backend import keras, never_alone
 from deepxplore.checkpoints import Trials
 from deepxplore.coverage.network import Network
 from deepxplore.coverage.profile import activations
@@ -38,7 +38,8 @@ def line_coverage(
 
 def run_model(card: Card, model: keras.Model, inputs: Rows) -> Array:
     network = card.network(model)
-    return np.asarray(network.forward(network.feed(inputs)).outputs)
+    (feed,) = never_alone(network.feed(inputs))
+    return np.asarray(network.forward(feed).outputs)
 
 
 def _lines(card: Card, network: Network, inputs: Rows) -> list[float]:

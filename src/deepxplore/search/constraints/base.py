@@ -20,9 +20,8 @@ class Walk:
     state: Rows  # continuous: not yet rounded or clipped
     parameters: dict[str, Array]  # from `place`; `move` may replace entries
     draws: Draws
-    margins: Array  # (row, model): how firmly each model holds on to the seed's answer
+    leads: Array  # (row, model): above 0 where the model answers as the search wants it to
     target: Array
-    steps_left: Array
 
 
 class Constraint(ABC):
@@ -36,6 +35,8 @@ class Constraint(ABC):
     columns: Array | None = None
     # Whether the state is in the units after the models' first layer, not in natural ones.
     encoded_state = False
+    # How `strong` may shrink a change: "scale" it as a whole, "thin" it out, or not at all.
+    shrinks = ""
 
     @abstractmethod
     def move(self, walk: Walk, gradient: Array, step: float) -> Rows:

@@ -85,6 +85,11 @@ class AddFeatures(Constraint):
         gain[row[addable], self._position[state.indices[addable]]] = 0
         return gain
 
+    def added(self, state: Rows, seeds: Rows) -> tuple[Array, Array]:
+        """The row, and the position among the addable columns, of each bit that was added."""
+        row, column = (state > seeds).nonzero()
+        return row, self._position[column]
+
     def add(self, state: Rows, row: Array, position: Array) -> Rows:
         return (state + rows.bits(row, self.columns[position], state.shape)).astype(state.dtype)
 
