@@ -75,7 +75,11 @@ class Suite:
             file.attrs["constraint"] = json.dumps(plain)
             for name in ROW_FIELDS:
                 _write(file, name, getattr(self, name))
-            groups = {"constraint": arrays, "parameters": self.parameters, "attempts": self.attempts}
+            groups = {
+                "constraint": arrays,
+                "parameters": self.parameters,
+                "attempts": self.attempts,
+            }
             for name, members in groups.items():
                 group = file.create_group(name)
                 for key, values in members.items():

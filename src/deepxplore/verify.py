@@ -24,6 +24,7 @@ class Verification:
 
     differs: Array  # for each row, whether the models disagree on it now
     problems: list[str]
+    damage: list[str]  # those of the problems that do not depend on the models
     unchecked: list[str]  # custom constraints and oracles that no check was given for
     other_models: list[str]  # models whose weights are not the ones that the suite names
 
@@ -32,7 +33,9 @@ class Verification:
         return not self.problems
 
 
-def verify(suite: Suite, networks: Sequence[Network], check: RowCheck | None = None) -> Verification:
+def verify(
+    suite: Suite, networks: Sequence[Network], check: RowCheck | None = None
+) -> Verification:
     """Ask the models about the stored inputs. `check(seeds, inputs)` says which rows are valid."""
     if len(networks) != len(suite.models):
         names = ", ".join(model["name"] for model in suite.models)
@@ -43,16 +46,18 @@ def verify(suite: Suite, networks: Sequence[Network], check: RowCheck | None = N
         if network.checksum != stored["checksum"]
     ]
     if problems := list(_bookkeeping(suite)):
-        return Verification(np.zeros(len(suite), bool), problems, [], other_models)
+        return Verification(np.zeros(len(suite), bool), problems, problems, [], other_models)
 
     before, after = (_answers(networks, inputs) for inputs in (suite.seeds, suite.inputs))
     rule = _CONSTRAINTS.get(suite.constraint["name"])
     unchecked = [] if rule or check else [f"the constraint '{suite.constraint['name']}'"]
+    valid = (rule(suite) if rule else True) & (check(suite.seeds, suite.inputs) if check else True)
+    damage = (
+        [] if np.all(valid) else [_name_rows("the input breaks the constraint", np.asarray(valid))]
+    )
     passed = {
         "the stored predictions are not the models' answers": _same(after, suite.predictions)
         & _same(before, suite.seed_predictions),
-        "the input breaks the constraint": (rule(suite) if rule else True)
-        & (check(suite.seeds, suite.inputs) if check else True),
     }
     if suite.oracle["name"] in ("classes", "tolerance", "steering"):
         differs = _differ(suite.oracle, after)
@@ -68,7 +73,7 @@ def verify(suite: Suite, networks: Sequence[Network], check: RowCheck | None = N
         differs = suite.survives & _same(after, suite.predictions)
         unchecked.append(f"the oracle '{suite.oracle['name']}'")
     problems = [_name_rows(cause, ok) for cause, ok in passed.items() if not np.all(ok)]
-    return Verification(differs, problems, unchecked, other_models)
+    return Verification(differs, damage + problems, damage, unchecked, other_models)
 
 
 def _name_rows(cause: str, passed: Array) -> str:

@@ -6,7 +6,7 @@ from deepxplore.errors import InputError
 from deepxplore.pipeline.config import checked
 from deepxplore.pipeline.plan import Plan
 from deepxplore.pipeline.summary import closing_summary
-from deepxplore.render.catalogue import FIGURES, TABLES, TRIALS
+from deepxplore.render.catalogue import FIGURES, TABLES, TRIALS, is_made_for
 
 
 def or_exit(function, *arguments):
@@ -64,8 +64,8 @@ def trials_of(names):
     return [
         trials(name, dataset)
         for name in names
-        for dataset in plan.with_trials(name)
-        if is_ready(dataset)
+        for dataset in plan.datasets
+        if is_made_for(name, dataset) and is_ready(dataset)
     ]
 
 

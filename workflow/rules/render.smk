@@ -113,7 +113,7 @@ rule figures:
     conda:
         ENVIRONMENT
     shell:
-        "{PYTHON} -P -m deepxplore redraw {RESULTS:q} --inside-run | tee {log:q}"
+        "{PYTHON} -P -m deepxplore redraw {RESULTS:q} --locked >{log:q}"
 
 
 for item in TABLES | FIGURES:

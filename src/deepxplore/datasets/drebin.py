@@ -43,7 +43,10 @@ def _dataset(
     """Split at random, with each group of apps on one side."""
     order = np.random.default_rng(0).permutation(groups.max() + 1)
     trains = order[groups] < TRAINING_SHARE * len(order)
-    splits = {"train": apps.take(np.flatnonzero(trains)), "test": apps.take(np.flatnonzero(~trains))}
+    splits = {
+        "train": apps.take(np.flatnonzero(trains)),
+        "test": apps.take(np.flatnonzero(~trains)),
+    }
     classes = ["benign", "malware"]
     return Dataset(source, basis, FACTS, splits, None, classes, names, addable=addable)
 

@@ -65,7 +65,10 @@ def _test_drive(sources: Sources) -> tuple[Drive, str]:
     url = AUTHORS + "Driving/testing/center/"
     listed = listed_pins("pins/driving_frames.csv", "driving/center", url)
     by_id = {Path(pin.path).stem: pin for pin in listed}
-    pins, angles = [by_id[name] for name in table.frame_id], table.steering_angle.to_numpy("float32")
+    pins, angles = (
+        [by_id[name] for name in table.frame_id],
+        table.steering_angle.to_numpy("float32"),
+    )
     try:
         return Drive(sources.get_all(pins), angles), PAPER
     except Unavailable:

@@ -35,7 +35,9 @@ def write_mnist(folder: Path, rng: np.random.Generator) -> None:
         contents += [np.stack([_digit(label, rng) for label in labels]), labels]
     for pin, values in zip(mnist.PINS, contents, strict=True):
         header = bytes([0, 0, 8, values.ndim]) + np.array(values.shape, ">u4").tobytes()
-        (folder / Path(pin.path).name).write_bytes(gzip.compress(header + values.tobytes(), mtime=0))
+        (folder / Path(pin.path).name).write_bytes(
+            gzip.compress(header + values.tobytes(), mtime=0)
+        )
 
 
 def write_pdf(folder: Path, rng: np.random.Generator) -> None:

@@ -11,8 +11,10 @@ from deepxplore import files
 from deepxplore.errors import InputError
 from deepxplore.rows import Array
 
-SUFFIXES = frozenset(".bmp .gif .jfif .jpeg .jpg .pgm .png .ppm .tif .tiff .webp".split())
-_UNREADABLE_SUFFIXES = frozenset(".heic .heif .avif .cr2 .nef .dng".split())
+SUFFIXES = frozenset(
+    [".bmp", ".gif", ".jfif", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"]
+)
+_UNREADABLE_SUFFIXES = frozenset([".heic", ".heif", ".avif", ".cr2", ".nef", ".dng"])
 _FORMATS = ("BMP", "GIF", "JPEG", "PNG", "PPM", "TIFF", "WEBP")
 MAX_PIXELS = 80_000_000
 

@@ -43,7 +43,9 @@ def build_dave_dropout(preprocess: str, seed: int) -> keras.Model:
     pixels = keras.Input((100, 100, 3))
     x = Preprocess(preprocess)(pixels)
     for block, count in enumerate((16, 32, 64), 1):
-        x = layers.Conv2D(count, 3, activation="relu", name=f"block{block}_conv1", **glorot(seeds))(x)
+        x = layers.Conv2D(count, 3, activation="relu", name=f"block{block}_conv1", **glorot(seeds))(
+            x
+        )
         x = layers.MaxPooling2D(name=f"block{block}_pool1")(x)
     x = layers.Flatten()(x)
     for number, (units, rate) in enumerate(((500, 0.5), (100, 0.25)), 1):
@@ -87,7 +89,10 @@ def make(supplies: Supplies) -> Members:
         ("DAVE-dropout", build_dave_dropout, {}),
     )
     for index, (name, builder, own) in enumerate(members):
-        shared = {"preprocess": "caffe" if supplies.weights else "tf", "seed": supplies.seed + index}
+        shared = {
+            "preprocess": "caffe" if supplies.weights else "tf",
+            "seed": supplies.seed + index,
+        }
         card, model = supplies.build(f"DRV_C{index + 1}", name, builder, **own, **shared)  # type: ignore[arg-type]
         if supplies.weights:
             load_authors_weights(model, supplies.weights[index])

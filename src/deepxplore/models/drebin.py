@@ -72,6 +72,8 @@ def make(supplies: Supplies) -> Members:
     for index, units in enumerate(SHAPES):
         seed, name = supplies.seed + index, f"{units[0]}, {units[1]}"
         arguments = {"features": data.inputs.shape[1], "units": units, "seed": seed}
-        card, model = supplies.build(f"APP_C{index + 1}", name, build_drebin_classifier, **arguments)
+        card, model = supplies.build(
+            f"APP_C{index + 1}", name, build_drebin_classifier, **arguments
+        )
         train_sparse(model, data, recipe["steps"], recipe["batch_size"], seed)
         yield card, model

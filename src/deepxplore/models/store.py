@@ -35,7 +35,9 @@ class Card:
         return getattr(importlib.import_module(module), function)  # type: ignore[no-any-return]
 
     def network(self, model: keras.Model) -> Network:
-        return Network(model, name=self.slot, preprocess=self.preprocess, regression=self.regression)
+        return Network(
+            model, name=self.slot, preprocess=self.preprocess, regression=self.regression
+        )
 
 
 def name_of(builder: Callable[..., keras.Model]) -> str:

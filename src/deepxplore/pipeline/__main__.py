@@ -1,21 +1,14 @@
 """Runs one job of the workflow: limits its threads, logs it, and records its provenance."""
 
 import argparse
-import fcntl
-import importlib
 import json
 import os
-import resource
 import sys
-import time
 import traceback
 from pathlib import Path
-from typing import Any
 
-from deepxplore import files
-from deepxplore.checkpoints import Checkpoints
 from deepxplore.errors import InputError, explain
-from deepxplore.pipeline.job import PROVENANCE_VERSION, Job, checksums, environment
+from deepxplore.pipeline.job import execute
 
 _THREAD_VARIABLES = (
     "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "TF_NUM_INTRAOP_THREADS",
@@ -31,35 +24,6 @@ def _parse() -> argparse.Namespace:
     parser.add_argument("--log", type=Path, required=True)
     parser.add_argument("--gpu", type=int, default=0)
     return parser.parse_args()
-
-
-def _run(spec: dict[str, Any], inputs: list[Path], outputs: list[Path], gpu: bool) -> None:
-    results, started = Path(spec["results"]), time.perf_counter()
-    *products, record = outputs
-    scratch = results / ".checkpoints" / f"{record.parent.name}-{record.stem}"
-    scratch.mkdir(parents=True, exist_ok=True)
-    with (scratch / "lock").open("w") as lock:
-        # A job can outlive a Snakemake that was killed. Its successor waits for it.
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        for product in outputs:
-            for draft in product.parent.glob(f".draft-*-{product.name}"):
-                files.remove(draft)
-        read = checksums(results, inputs)
-        own = scratch / files.digest([spec, read])
-        job = Job(results, spec["dataset"], spec["settings"], inputs, products, Checkpoints(own))
-        importlib.import_module(spec["modules"][0]).run(job)
-
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-        provenance = {key: value for key, value in spec.items() if key != "results"} | {
-            "used": job.used,
-            "inputs": read,
-            "outputs": checksums(results, products),
-            "seconds": round(time.perf_counter() - started, 1),
-            "memory_mb": peak >> (20 if sys.platform == "darwin" else 10),
-        }
-        files.write_record(record, provenance | environment(gpu), PROVENANCE_VERSION)
-        for leftover in scratch.glob("*/"):
-            files.remove(leftover)
 
 
 def main() -> int:
@@ -79,7 +43,7 @@ def main() -> int:
             with arguments.log.open("w") as log:
                 os.dup2(log.fileno(), 1)
                 os.dup2(log.fileno(), 2)
-            _run(arguments.spec, arguments.input, arguments.output, bool(arguments.gpu))
+            execute(arguments.spec, arguments.input, arguments.output, bool(arguments.gpu))
         except (InputError, OSError) as error:
             print(f"\nError: {explain(error)}\n", file=console, flush=True)
             return 2

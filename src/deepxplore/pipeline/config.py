@@ -9,8 +9,8 @@ import jsonschema
 import yaml
 
 from deepxplore.errors import InputError
+from deepxplore.render.catalogue import PAPERS_DATASETS
 
-PAPERS_DATASETS = ("mnist", "imagenet", "driving", "pdf", "drebin")
 _WORDS = {"true": True, "false": False, "null": None, "none": None}
 
 

@@ -1,10 +1,14 @@
-"""What a stage is given, and the record of how its results were made."""
+"""Running a stage, and recording how its results were made."""
 
 import datetime
+import fcntl
 import importlib.metadata
 import os
 import platform
+import resource
 import subprocess
+import sys
+import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,6 +16,7 @@ from typing import Any
 
 from deepxplore import files
 from deepxplore.checkpoints import Checkpoints
+from deepxplore.code_digest import code_digest
 
 PROVENANCE_VERSION = 1
 _PACKAGES = (
@@ -69,3 +74,44 @@ def environment(gpu: bool) -> dict[str, Any]:
         "hardware": hardware | {"system": f"{platform.system()} {platform.machine()}"},
         "finished": datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
     }
+
+
+def describe_job(
+    results: str, stage: str, dataset: str | None, also: Iterable[str], threads: int, settings: Any
+) -> dict[str, Any]:
+    """All that a job's results depend on, but for its input files."""
+    modules = [f"deepxplore.{name}" for name in (f"pipeline.stages.{stage}", *also)]
+    code = {"modules": modules, "code": code_digest(modules), "threads": threads}
+    return code | {"results": results, "dataset": dataset, "settings": settings}
+
+
+def execute(
+    spec: dict[str, Any], inputs: list[Path], outputs: list[Path], gpu: bool = False
+) -> None:
+    """Run the stage, and write the last output: the provenance of the others."""
+    results, started = Path(spec["results"]), time.perf_counter()
+    *products, record = outputs
+    scratch = results / ".checkpoints" / f"{record.parent.name}-{record.stem}"
+    scratch.mkdir(parents=True, exist_ok=True)
+    with (scratch / "lock").open("w") as lock:
+        # A job can outlive a Snakemake that was killed. Its successor waits for it.
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        for product in outputs:
+            for draft in product.parent.glob(f".draft-*-{product.name}"):
+                files.remove(draft)
+        read = checksums(results, inputs)
+        own = scratch / files.digest([spec, read])
+        job = Job(results, spec["dataset"], spec["settings"], inputs, products, Checkpoints(own))
+        importlib.import_module(spec["modules"][0]).run(job)
+
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        provenance = {key: value for key, value in spec.items() if key != "results"} | {
+            "used": job.used,
+            "inputs": read,
+            "outputs": checksums(results, products),
+            "seconds": round(time.perf_counter() - started, 1),
+            "memory_mb": peak >> (20 if sys.platform == "darwin" else 10),
+        }
+        files.write_record(record, provenance | environment(gpu), PROVENANCE_VERSION)
+        for leftover in scratch.glob("*/"):
+            files.remove(leftover)

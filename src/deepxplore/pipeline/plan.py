@@ -1,6 +1,5 @@
 """What the rules ask of the config: each job's settings, and no more than it depends on."""
 
-import fcntl
 import functools
 import json
 import math
@@ -11,10 +10,9 @@ from pathlib import Path
 from typing import IO, Any
 
 from deepxplore import files
-from deepxplore.code_digest import code_digest
-from deepxplore.errors import InputError
 from deepxplore.pipeline import retry
-from deepxplore.pipeline.config import PAPERS_DATASETS
+from deepxplore.pipeline.job import describe_job
+from deepxplore.pipeline.lock import lock_results
 
 FAMILIES = {
     "mnist": "lenet", "imagenet": "imagenet", "driving": "dave", "pdf": "pdf", "drebin": "drebin",
@@ -43,22 +41,12 @@ class Plan:
         return int(not hidden and shutil.which("nvidia-smi") is not None)
 
     def lock(self) -> None:
-        """Unlike Snakemake's lock, this one ends with the process, however that ends."""
-        Path(self.results).mkdir(parents=True, exist_ok=True)
-        self._lock = Path(self.results, ".lock").open("w")  # noqa: SIM115
-        try:
-            fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise InputError(
-                f"{self.results}: another run is using this folder. Wait for it, or set `results`."
-            ) from None
+        self._lock = lock_results(Path(self.results))
 
     def spec(self, stage: str, dataset: str | None = None, *also: str, **settings: Any) -> str:
         """A job's one parameter. `also` names the modules that the stage loads by name."""
-        modules = [f"deepxplore.{name}" for name in (f"pipeline.stages.{stage}", *also)]
         threads = self.config["threads"] if dataset else 1
-        spec = {"modules": modules, "code": code_digest(modules), "threads": threads}
-        return json.dumps(spec | {"results": self.results, "dataset": dataset, "settings": settings})
+        return json.dumps(describe_job(self.results, stage, dataset, also, threads, settings))
 
     def section(self, name: str, dataset: str) -> dict[str, Any]:
         return dict(self.config[name]["default"] | self.config[name].get(dataset, {}))
@@ -72,7 +60,9 @@ class Plan:
 
     def _sources(self, dataset: str, record: str) -> dict[str, Any]:
         config = self.config
-        named = [path for path in os.environ.get("DEEPXPLORE_MIRRORS", "").split(os.pathsep) if path]
+        named = [
+            path for path in os.environ.get("DEEPXPLORE_MIRRORS", "").split(os.pathsep) if path
+        ]
         settings = {key: config[key] for key in ("cache", "offline", "generated", "require")}
         settings["mirrors"] = [] if config["generated"] else named + config["mirrors"]
         places = (*settings["mirrors"], config["cache"])
@@ -83,7 +73,9 @@ class Plan:
     @functools.cache  # noqa: B019
     def data_spec(self, dataset: str) -> str:
         if own := self.config["own"].get(dataset):
-            content = _fingerprint(own["inputs"], own.get("rules"), own.get("labels"), *own["models"])
+            content = _fingerprint(
+                own["inputs"], own.get("rules"), own.get("labels"), *own["models"]
+            )
             return self.spec("own_data", dataset, **own, content=content)
         folder = self.config["folders"].get(dataset)
         settings = self._sources(dataset, "data/{}/status.json")
@@ -140,14 +132,6 @@ class Plan:
             search=self.search(dataset) if searches else {},
             options=options | own,
         )
-
-    def with_trials(self, trials: str) -> list[str]:
-        """The selected datasets that these trials are made for."""
-        if trials.startswith(("overlap", "diversity", "twins", "retrain", "pollution", "referee")):
-            return [name for name in self.datasets if name == "mnist"]
-        if trials.startswith("comparison"):
-            return [name for name in self.datasets if name in PAPERS_DATASETS]
-        return self.datasets
 
 
 _SEEDS = {"seeds": "seeds", "max_steps": "max_steps"}

@@ -1,5 +1,6 @@
 """Every table and figure, with the trials that it is computed from."""
 
+PAPERS_DATASETS = ("mnist", "imagenet", "driving", "pdf", "drebin")
 TABLES = {
     "table01": ["accuracy"],
     "table02": ["differences"],
@@ -30,3 +31,9 @@ TRIALS = sorted(
     {name for names in (*TABLES.values(), *FIGURES.values()) for name in names}
     | {"comparison_examples"}
 )
+
+
+def is_made_for(trials: str, dataset: str) -> bool:
+    if trials.startswith(("overlap", "diversity", "twins", "retraining", "pollution", "referee")):
+        return dataset == "mnist"
+    return dataset in PAPERS_DATASETS or not trials.startswith("comparison")

@@ -15,7 +15,9 @@ class Attack:
 
     def __init__(self, network: Network, constraint: Constraint, epsilon: float | Array) -> None:
         self.network, self.constraint, self.epsilon = network, constraint, epsilon
-        self._objective = Objective([network], "log", with_neurons=False, columns=constraint.columns)
+        self._objective = Objective(
+            [network], "log", with_neurons=False, columns=constraint.columns
+        )
 
     def fgsm(self, seeds: Rows) -> Rows:
         return self.pgd(seeds, steps=1, share=1.0)
@@ -44,7 +46,9 @@ class Attack:
         else:
             direction = np.arange(outputs.shape[1]) == outputs.argmax(axis=1, keepdims=True)
         zeros = np.zeros(len(outputs), np.int64)
-        return Aim(direction.astype(np.float32), zeros, zeros[:, None], np.array([1, 0], np.float32))
+        return Aim(
+            direction.astype(np.float32), zeros, zeros[:, None], np.array([1, 0], np.float32)
+        )
 
     def _add_bits(
         self, constraint: AddFeatures, seeds: Rows, inputs: Rows, gradient: Array, share: float

@@ -124,4 +124,6 @@ class Climb:
             going["target"],
         )
         state = self.constraint.move(walk, gradient, self.settings.step)
-        return going | batches.as_columns(walk.parameters) | {"state": state, "steps": draws.step + 1}
+        return (
+            going | batches.as_columns(walk.parameters) | {"state": state, "steps": draws.step + 1}
+        )

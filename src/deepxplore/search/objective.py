@@ -118,7 +118,9 @@ class Objective:
             return tf.nn.log_softmax(logits)
         return logits if self.score == "logit" else outputs
 
-    def _leads(self, outputs: Tensor, logits: Tensor, direction: Tensor, is_target: Tensor) -> Tensor:
+    def _leads(
+        self, outputs: Tensor, logits: Tensor, direction: Tensor, is_target: Tensor
+    ) -> Tensor:
         """How far each model is on the wanted side: the target off the seed's answer, others on."""
         side = tf.where(is_target, -1.0, 1.0)
         if self.networks[0].kind != "regression":

@@ -10,7 +10,11 @@ from deepxplore.suite import Suite
 
 
 def measure(
-    subject: Subject, suites: Mapping[str, Suite], training_digits: int, epochs: int, batch_size: int
+    subject: Subject,
+    suites: Mapping[str, Suite],
+    training_digits: int,
+    epochs: int,
+    batch_size: int,
 ) -> Trials:
     assert subject.test.labels is not None
     seed, (data, _) = subject.seed_for("referee"), subject.training_part(training_digits)

@@ -58,7 +58,9 @@ def measure(
         held_out, differences = test.take(scored), Split(fresh.inputs, labels[fresh.seed_index])
         votes, plain = majority(ours.predictions), test.take(reserved[: len(ours)])
         shared = {"repeat": repeat, "added": len(ours), "basis": weakest(basis, subject.basis)}
-        shared["vote_keeps_label"] = np.mean(votes == labels[ours.seed_index]) if len(ours) else None
+        shared["vote_keeps_label"] = (
+            np.mean(votes == labels[ours.seed_index]) if len(ours) else None
+        )
         shared |= {"scored": len(held_out), "fresh": len(fresh), "training_digits": len(data)}
 
         trials = []

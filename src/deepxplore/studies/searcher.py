@@ -27,7 +27,9 @@ class Searcher:
     def _oracle(self, search: str) -> Oracle:
         if self.facts.oracle == "steering":
             return Steering(self.config["tolerance"], always_down=search == "released")
-        return Tolerance(self.config["tolerance"]) if self.facts.oracle == "tolerance" else Classes()
+        return (
+            Tolerance(self.config["tolerance"]) if self.facts.oracle == "tolerance" else Classes()
+        )
 
     def constraint(self, name: str, search: str = "paper") -> Constraint:
         dataset, config = self.subject.dataset, self.config

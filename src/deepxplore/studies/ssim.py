@@ -27,7 +27,9 @@ def pairwise_ssim(first: Array, second: Array) -> Array:
     for batch in rows.batches(second, 1024):
         total = np.zeros((len(first), len(batch)))
         for x, mean_x, var_x, y, mean_y, var_y in zip(*own, *_windows(batch), strict=True):
-            light = (2 * np.outer(mean_x, mean_y) + _C1) / (np.add.outer(mean_x**2, mean_y**2) + _C1)
+            light = (2 * np.outer(mean_x, mean_y) + _C1) / (
+                np.add.outer(mean_x**2, mean_y**2) + _C1
+            )
             total += light * (2 * x @ y.T + _C2) / (np.add.outer(var_x, var_y) + _C2)
         parts.append(total / len(own[0]))
     return np.hstack(parts)

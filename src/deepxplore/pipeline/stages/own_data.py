@@ -39,7 +39,10 @@ def run(job: Job) -> None:
     constraints = tuple(own.get("constraints", usual))
     if "rules" in own:
         table = Table(inputs.rows[:], inputs.columns)
-        rules, constraints = read_rules(Path(own["rules"]), table, own.get("decimal")), ("features",)
+        rules, constraints = (
+            read_rules(Path(own["rules"]), table, own.get("decimal")),
+            ("features",),
+        )
     mode = own.get("preprocess", "none").split(",")[0] if inputs.pixels else "none"
     oracle = "tolerance" if "tolerance" in own else "classes"
     facts = Facts(constraints, oracle, inputs.bounds, UNITS.get(mode, 1.0))

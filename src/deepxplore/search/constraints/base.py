@@ -67,7 +67,9 @@ class Constraint(ABC):
         return {"name": self.name}
 
 
-def recast(constraint: Constraint, variants: dict[type[Constraint], type[Constraint]]) -> Constraint:
+def recast(
+    constraint: Constraint, variants: dict[type[Constraint], type[Constraint]]
+) -> Constraint:
     """A built-in constraint with the same fields and another search's moves; others as they are."""
     if type(constraint) not in variants:
         return constraint

@@ -131,7 +131,9 @@ class GuidedLight(Light):
         above = np.minimum.accumulate(np.where(seen, places, far)[:, ::-1], axis=1)[:, ::-1]
         gap = np.minimum(places - below, above - places)
         below, above = np.where(below < 0, above, below), np.where(above == far, below, above)
-        low, high = (np.take_along_axis(leads, end.astype(int)[..., None], 1) for end in (below, above))
+        low, high = (
+            np.take_along_axis(leads, end.astype(int)[..., None], 1) for end in (below, above)
+        )
         share = (places - below) / np.maximum(above - below, 1)
         guess = low + share[..., None] * (high - low)
         slope = np.abs(leads[:, 255, :1]) / LEVELS_TO_TURN
@@ -162,7 +164,10 @@ class GuidedAdditions(AddFeatures):
     shrinks = "thin"
 
     def move(self, walk: Walk, gradient: Array, step: float) -> Rows:
-        gain, (row, position) = self.absent_only(walk.state, gradient), self.added(walk.state, walk.seeds)
+        gain, (row, position) = (
+            self.absent_only(walk.state, gradient),
+            self.added(walk.state, walk.seeds),
+        )
         # A random discount keeps a bit from going on and off for ever.
         gain[row, position] = -gradient[row, position] * walk.draws.uniform("discount")[row, 0]
         best = gain.argmax(axis=1)

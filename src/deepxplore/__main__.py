@@ -1,0 +1,5 @@
+import sys
+
+from deepxplore.cli.main import main
+
+sys.exit(main())

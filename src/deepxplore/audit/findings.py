@@ -1,0 +1,75 @@
+"""Each claim of the ledger beside our measure of it, with the verdict."""
+
+import dataclasses
+from dataclasses import dataclass
+
+import pandas as pd
+
+from deepxplore.audit.claims import Claim, claims
+from deepxplore.audit.estimates import Estimate
+from deepxplore.audit.measures.registry import measured
+from deepxplore.audit.results import Results
+from deepxplore.audit.verdicts import INCONCLUSIVE, NOT_REPRODUCED, NOT_RUN, Verdict, judge
+from deepxplore.basis import PAPER, SUBSTITUTE
+
+
+@dataclass(frozen=True)
+class Finding:
+    claim: Claim
+    ours: Estimate
+    basis: str
+    verdict: str
+    note: str
+
+
+def _papers_architectures(results: Results) -> set[str]:
+    tables = [trials for _, trials in results.each("accuracy")]
+    return {model for trials in tables for model in trials.model[trials.papers_architecture]}
+
+
+def _finding(results: Results, claim: Claim, architectures: set[str]) -> Finding:
+    key, measures = claim.key, measured(results, claim.key.item)
+    if key not in measures:
+        reason = results.why_missing(key.dataset) or "the run has no trials for this setting"
+        return Finding(claim, Estimate(), "", NOT_RUN, reason)
+    ours, basis = measures[key].estimate, measures[key].basis
+    by_design = key.measure in ("neurons", "code_coverage") and key.model in architectures
+    if by_design and basis == SUBSTITUTE:
+        basis, ours = (
+            PAPER,
+            ours.noting("this rests on the architecture alone, which is the paper's"),
+        )
+    verdict = judge(claim, ours, basis)
+    tried = measures.get(key._replace(measure="seeds_tried"))
+    if tried and ours.text == "timeout" and verdict.verdict == NOT_REPRODUCED:
+        # A timeout refutes the claim only if the run got past the number of seeds claimed.
+        if tried.estimate.value <= 1.1 * float(claim.paper):
+            verdict = Verdict(INCONCLUSIVE, "the budget ended before the paper's number of seeds")
+        note = f"{ours.note}, after {tried.estimate.value:.0f} seeds on average"
+        ours = dataclasses.replace(ours, note=note)
+    notes = [verdict.reason, ours.note]
+    if claim.kind == "direction" and basis == SUBSTITUTE:
+        notes.append("judged on a substitute")
+    return Finding(claim, ours, basis, verdict.verdict, "; ".join(filter(None, notes)))
+
+
+def findings(results: Results) -> list[Finding]:
+    architectures = _papers_architectures(results)
+    return [_finding(results, claim, architectures) for claim in claims()]
+
+
+def audit_table(results: Results) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "id": each.claim.id,
+            "paper": each.claim.paper,
+            "ours": each.ours.text or each.ours.value,
+            "low": each.ours.low,
+            "high": each.ours.high,
+            "n": each.ours.n or None,
+            "basis": each.basis,
+            "verdict": each.verdict,
+            "note": each.note,
+        }
+        for each in findings(results)
+    )

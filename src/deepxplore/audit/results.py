@@ -1,0 +1,64 @@
+"""Reading a folder of results."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from deepxplore import files
+from deepxplore.basis import weakest
+from deepxplore.errors import InputError
+from deepxplore.trials import read_trials
+
+TITLES = {
+    "mnist": "MNIST", "imagenet": "ImageNet", "driving": "Driving", "pdf": "PDF",
+    "drebin": "Drebin", "all": "All",
+}  # fmt: skip
+
+
+def title(dataset: str) -> str:
+    return TITLES.get(dataset, dataset)
+
+
+class Results:
+    def __init__(self, folder: Path) -> None:
+        if not (folder / "run.json").exists():
+            raise InputError(f"{folder}: run.json is missing. Name the results folder of a run.")
+        self.folder = folder
+        self.datasets: dict[str, dict[str, Any]] = files.read_record(folder / "run.json", 1)[
+            "datasets"
+        ]
+        self.ready = [name for name, each in self.datasets.items() if each["status"] == "ready"]
+        self._read: dict[Path, pd.DataFrame] = {}
+
+    def path(self, trials: str, dataset: str) -> Path:
+        return self.folder / "trials" / trials / f"{dataset}.csv"
+
+    def each(self, trials: str) -> Iterator[tuple[str, pd.DataFrame]]:
+        """The datasets of this run that have such trials, with the trials."""
+        for dataset in self.ready:
+            if (path := self.path(trials, dataset)).exists():
+                if path not in self._read:
+                    self._read[path] = read_trials(path)
+                if len(self._read[path]):
+                    yield dataset, self._read[path]
+
+    def basis(self, dataset: str) -> str:
+        return weakest(self.datasets[dataset]["basis"], self.datasets[dataset]["weights_basis"])
+
+    def why_missing(self, dataset: str) -> str | None:
+        if dataset == "all":
+            return None if self.ready else "no dataset could be had"
+        if dataset not in self.datasets:
+            return "the dataset is not among `datasets` in the config"
+        return self.datasets[dataset].get("reason")
+
+    def provenance(self) -> dict[str, dict[str, Any]]:
+        """The records of this run's jobs, by name. Other datasets' are left from earlier runs."""
+        folder = self.folder / "provenance"
+        records = {
+            path.relative_to(folder).with_suffix("").as_posix(): files.read_record(path, 1)
+            for path in files.visible_files(folder)
+        }
+        return {k: v for k, v in records.items() if v["dataset"] in (None, *self.datasets)}

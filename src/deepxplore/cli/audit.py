@@ -1,0 +1,24 @@
+"""`deepxplore audit`."""
+
+import argparse
+
+from deepxplore.audit.results import Results
+from deepxplore.pipeline.recheck import compare, recheck
+
+
+def run(arguments: argparse.Namespace) -> int:
+    results = Results(arguments.results)
+    if arguments.against:
+        differences = list(compare(results, Results(arguments.against)))
+        print("\n".join(differences) or "The verdicts agree, and so do all values but timings.")
+        return int(bool(differences))
+    check = recheck(results)
+    for notice in check.notices:
+        print(f"Notice: {notice}")
+    for problem in check.problems:
+        print(f"FAILED {problem}")
+    print(
+        f"{check.checksums} checksums, {check.recomputed} files of tables and verdicts, and "
+        f"{check.suites} suites checked: {len(check.problems) or 'no'} problem(s)."
+    )
+    return int(bool(check.problems))

@@ -1,0 +1,97 @@
+"""`deepxplore coverage`."""
+
+import argparse
+import json
+from typing import Any
+
+import numpy as np
+from tqdm import tqdm
+
+from deepxplore import rows
+from deepxplore.cli.loading import load_all, read_inputs
+from deepxplore.coverage import deepgauge
+from deepxplore.coverage.network import Network
+from deepxplore.coverage.profile import Coverage, Definition, stream
+from deepxplore.errors import InputError
+from deepxplore.inputs.load import Inputs
+
+MAX_SECTIONS = 2**31  # one byte each
+
+
+def _deepgauge(arguments: argparse.Namespace, network: Network, inputs: Inputs) -> dict[str, float]:
+    raw, criteria = Definition("raw", arguments.neurons), {}
+    sizes = [raw.size(layer) for layer in network.layers]
+    if arguments.reference:
+        reference = read_inputs(arguments, arguments.reference, network)
+        if reference.pixels != inputs.pixels:
+            raise InputError(f"{arguments.reference}: save it in the same form as the inputs.")
+        if sum(sizes) * arguments.sections > MAX_SECTIONS:
+            raise InputError(f"{sum(sizes):,} neurons are too many for so many --sections.")
+        low, high = deepgauge.bounds(stream(network, reference.rows, raw))
+        values = stream(network, inputs.rows, raw)
+        criteria = deepgauge.ranged_criteria(values, low, high, arguments.sections)
+    if arguments.top_k:
+        criteria["top_k"] = deepgauge.top_k(
+            stream(network, inputs.rows, raw), sizes, arguments.top_k
+        )
+    return criteria
+
+
+def _layers(coverage: Coverage) -> list[dict[str, Any]]:
+    covered, nothing = coverage.by_layer(), np.zeros(0, bool)
+    return [
+        {
+            "name": layer.name,
+            "kind": layer.kind,
+            "left_out": layer.left_out,
+            "neurons": len(own := covered.get(layer.name, nothing)),
+            "covered": int(own.sum()),
+            "never_active": np.flatnonzero(~own).tolist(),
+        }
+        for layer in coverage.network.inventory
+    ]
+
+
+def _print(result: dict[str, Any], criteria: dict[str, float]) -> None:
+    name, kind = (
+        max(len(layer[key]) for layer in result["layers"]) + 2 for key in ("name", "kind")
+    )
+    print(f"{'layer':{name}}{'kind':{kind}}{'covered':>15}  never active")
+    for layer in result["layers"]:
+        never = layer["never_active"]
+        listed = ", ".join(map(str, never[:8])) + (", ..." if len(never) > 8 else "")
+        share = "" if layer["left_out"] else f"{layer['covered']} / {layer['neurons']}"
+        remark = f"(left out: {layer['left_out']})" if layer["left_out"] else listed
+        print(f"{layer['name']:{name}}{layer['kind']:{kind}}{share:>15}  {remark}".rstrip())
+    print(
+        f"\nNeuron coverage: {result['coverage']:.1%} ({result['covered']:,} of "
+        f"{result['neurons']:,} neurons, {result['inputs']:,} inputs)"
+    )
+    for criterion, value in criteria.items():
+        print(f"{criterion.replace('_', ' ').capitalize()} coverage: {value:.1%}")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if arguments.scaling != "raw" and not 0 <= arguments.threshold <= 1:
+        raise InputError("Scaled values lie in 0 to 1. Give such a --threshold, or --scaling raw.")
+    (network,), inputs = load_all(arguments, [arguments.model], arguments.inputs)
+    coverage = Coverage(
+        network, arguments.threshold, Definition(arguments.scaling, arguments.neurons)
+    )
+    with tqdm(total=rows.count(inputs.rows), unit="input", disable=None, leave=False) as bar:
+        for batch in rows.batches(inputs.rows, network.batch_size):
+            coverage.update(batch)
+            bar.update(len(batch))
+    result = {
+        "neurons": len(coverage.covered),
+        "covered": int(coverage.covered.sum()),
+        "coverage": coverage.share,
+        "inputs": rows.count(inputs.rows),
+        "layers": _layers(coverage),
+    }
+    criteria = _deepgauge(arguments, network, inputs)
+    if arguments.json:
+        print(json.dumps(result | criteria))
+    else:
+        _print(result, criteria)
+    return 0

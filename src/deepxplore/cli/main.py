@@ -1,0 +1,165 @@
+"""The `deepxplore` command. Nothing heavy is imported until a subcommand runs."""
+
+import argparse
+import importlib
+import math
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from deepxplore import __version__
+from deepxplore.errors import InputError, explain
+
+_INPUTS = "a folder of pictures, or a .npy, .npz or .csv file"
+
+
+def _number(kind: type, low: float, high: float = math.inf) -> Callable[[str], float]:
+    def parse(text: str) -> float:
+        value = kind(text)
+        if not math.isfinite(value) or not low <= value <= high:
+            span = f"from {low} to {high}" if high < math.inf else f"of at least {low}"
+            raise argparse.ArgumentTypeError(f"{text} is out of range; give a number {span}")
+        return value  # type: ignore[no-any-return]
+
+    parse.__name__ = kind.__name__
+    return parse
+
+
+_COUNT, _WHOLE, _WEIGHT = _number(int, 1), _number(int, 0), _number(float, 0)
+
+
+def _reading_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("reading inputs").add_argument
+    add(
+        "--preprocess",
+        metavar="P",
+        help="what the models expect of pictures and uint8 arrays: none, unit, tf, torch or caffe; "
+        "or one for each model, joined by commas",
+    )
+    add(
+        "--ignore-column",
+        action="append",
+        default=[],
+        metavar="COLUMN",
+        help="a label or id column of the CSV file, by name or by number from 1; may be repeated",
+    )
+    add("--decimal", choices=".,", metavar="MARK", help="the CSV file's decimal mark: . or ,")
+    add("--key", help="which array of the .npz file")
+
+
+def _coverage(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("model", type=Path, help="a .keras or whole-model .h5 file")
+    add("inputs", type=Path, help=_INPUTS)
+    add("--threshold", type=_number(float, -math.inf), default=0.0, metavar="T", help="default: 0")
+    add("--scaling", choices=("scale-average", "average-scale", "raw"), default="scale-average")
+    add("--neurons", choices=("channels", "units"), default="channels")
+    add("--top-k", type=_COUNT, metavar="K", help="also DeepGauge's top-k coverage")
+    add(
+        "--reference",
+        type=Path,
+        metavar="INPUTS",
+        help="training inputs; adds k-multisection, boundary and strong activation coverage",
+    )
+    add("--sections", type=_number(int, 1, 10_000), default=1000, help="the k of k-multisection")
+    add("--json", action="store_true", help="print one JSON object")
+    _reading_options(parser)
+
+
+def _generate(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("models", type=Path, nargs="+", metavar="MODEL", help="two or more .keras or .h5 files")
+    add("--seeds", type=Path, required=True, metavar="INPUTS", help=_INPUTS)
+    add("--constraint", required=True, choices=("light", "occlusion", "dirt", "features", "none"))
+    add("--out", type=Path, required=True, metavar="SUITE.h5", help="a gallery goes beside it")
+    add("--export", type=Path, metavar="PATH", help="also a folder of PNG files, or a .csv file")
+    add("--force", action="store_true", help="overwrite existing outputs")
+    add("--fail-on-difference", action="store_true", help="exit with 1 if any is found")
+    add("--json", action="store_true", help="print one JSON object")
+    add = parser.add_argument_group("the search").add_argument
+    add("--search", choices=("paper", "released", "strong"), default="strong")
+    add("--target", type=_WHOLE, metavar="N", help="the model to mislead, from 0; default: drawn")
+    add("--max-steps", type=_COUNT, metavar="N", help="for each seed; default: 100")
+    add("--seed", type=_WHOLE, metavar="N", help="of the random draws; default: 0")
+    add("--rules", type=Path, metavar="RULES.csv", help="for the constraint 'features'")
+    add("--size", type=_COUNT, help="the side of the rectangle or the dirt, in pixels")
+    add("--bounds", type=float, nargs=2, metavar=("LOW", "HIGH"), help="default: the seeds' range")
+    add("--tolerance", type=_WEIGHT, help="makes the models regressors, which differ beyond this")
+    add("--step", type=_WEIGHT, help="in 255ths of the range, or in deviations of a feature")
+    add("--lambda1", type=_WEIGHT, help="the weight of the target model")
+    add("--lambda2", type=_WEIGHT, help="the weight of the neuron")
+    add("--threshold", type=_number(float, 0, 1), metavar="T", help="for a neuron to be covered")
+    add("--batch-size", type=_COUNT, metavar="N", help="default: chosen from the models' size")
+    _reading_options(parser)
+
+
+def _verify(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("suite", type=Path, metavar="SUITE.h5")
+    add("models", type=Path, nargs="+", metavar="MODEL", help="in the order given to `generate`")
+    add("--preprocess", metavar="P", help="default: what the suite was made with")
+    add(
+        "--fail-on-difference",
+        action="store_true",
+        help="as a regression test: exit with 1 only if the models still disagree on an input",
+    )
+
+
+def _results(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("results", type=Path, nargs="?", default=Path("results"))
+
+
+def _audit(parser: argparse.ArgumentParser) -> None:
+    _results(parser)
+    parser.add_argument("--against", type=Path, metavar="RESULTS", help="compare with another run")
+
+
+def _redraw(parser: argparse.ArgumentParser) -> None:
+    _results(parser)
+    parser.add_argument("--locked", action="store_true", help=argparse.SUPPRESS)
+
+
+def _reproduce(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("scale", nargs="?", choices=("demo", "paper"), help="default: quick")
+    parser.add_argument("arguments", nargs="*", help="targets and options for Snakemake")
+
+
+_COMMANDS = {
+    "coverage": (_coverage, "measure a model's neuron coverage on some inputs"),
+    "generate": (_generate, "search for inputs on which models disagree"),
+    "verify": (_verify, "check a suite, or see which of its differences a newer model fixes"),
+    "reproduce": (_reproduce, "rerun the paper's experiments in this folder"),
+    "audit": (_audit, "check that a run's tables and verdicts follow from its trials"),
+    "redraw": (_redraw, "draw a run's tables, figures and report again from its trials"),
+}
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="deepxplore",
+        description="Differential testing of neural networks, and an audit of the DeepXplore paper.",
+        epilog="Exit status: 0 done, 1 a check failed, 2 bad input.",
+    )
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, (add_arguments, purpose) in _COMMANDS.items():
+        add_arguments(
+            commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
+        )
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    if words[:1] == ["reproduce"] and words[1:] not in (["-h"], ["--help"]):
+        arguments = argparse.Namespace(command="reproduce", arguments=words[1:])
+    else:
+        arguments = _parser().parse_args(words)
+    try:
+        return int(importlib.import_module(f"deepxplore.cli.{arguments.command}").run(arguments))
+    except (InputError, OSError) as error:
+        print(f"Error: {explain(error)}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        return 130

@@ -1,0 +1,33 @@
+"""`deepxplore reproduce`: hand over to Snakemake, with the workflow that came with the package."""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parents[1]
+WORKFLOW = _PACKAGE / "_workflow" if (_PACKAGE / "_workflow").is_dir() else _PACKAGE.parents[1]
+
+
+def snakemake_arguments(words: list[str]) -> list[str]:
+    words, overlay = list(words), []
+    if words[:1] in (["demo"], ["paper"]):
+        overlay = [str(WORKFLOW / f"workflow/overlays/{words.pop(0)}.yaml")]
+    # A second --configfile would replace the first, so the overlay joins the user's own.
+    words = [
+        part for w in words for part in (w.split("=", 1) if w.startswith("--configfile") else [w])
+    ]
+    flags = [place for place, word in enumerate(words) if word.startswith("--configfile")]
+    first = ["--configfile", *overlay] if overlay and not flags else []
+    if flags:
+        words[flags[-1] + 1 : flags[-1] + 1] = overlay
+    # --cores comes last, because the options before it would swallow a target.
+    usual = ["--resources", "gpu=1", "--snakefile", str(WORKFLOW / "Snakefile"), "--cores", "4"]
+    return [*first, *usual, *words]
+
+
+def run(arguments: argparse.Namespace) -> int:
+    os.execv(
+        sys.executable,
+        [sys.executable, "-m", "snakemake", *snakemake_arguments(arguments.arguments)],
+    )
