@@ -1,0 +1,53 @@
+"""Models small enough to work by hand or to train in a second."""
+
+import numpy as np
+
+from deepxplore import Network
+from deepxplore.backend import keras
+from deepxplore.datasets.dataset import Split
+from deepxplore.models.training import Trainer, glorot, layer_seeds
+
+
+def linear(kernel, bias=None, activation=None, shape=None):
+    kernel = np.asarray(kernel, np.float32)
+    dense = keras.layers.Dense(kernel.shape[1], activation)
+    model = keras.Sequential(
+        [keras.Input(shape or kernel.shape[:1]), keras.layers.Flatten(), dense]
+    )
+    dense.set_weights([kernel, np.zeros(kernel.shape[1]) if bias is None else np.asarray(bias)])
+    return model
+
+
+def bars(count, seed):
+    """Noisy pictures whose class is the place of a bright bar."""
+    rng = np.random.default_rng(seed)
+    labels = rng.integers(3, size=count)
+    pictures = rng.integers(0, 120, (count, 12, 12, 1))
+    for picture, label in zip(pictures, labels, strict=True):
+        picture[4 * label : 4 * label + 3] += 40
+    return Split(pictures.astype(np.uint8), labels)
+
+
+def classifier(seed):
+    layers, seeds = keras.layers, layer_seeds(seed)
+    return keras.Sequential(
+        [
+            keras.Input((12, 12, 1)),
+            layers.Rescaling(1 / 255),
+            layers.Conv2D(3 + seed, 3, padding="same", activation="relu", **glorot(seeds)),
+            layers.MaxPooling2D(),
+            layers.Flatten(),
+            layers.Dense(24, "relu", **glorot(seeds)),
+            layers.Dense(3, "softmax", **glorot(seeds)),
+        ],
+        name=f"model{seed}",
+    )
+
+
+def trained_classifiers():
+    networks = []
+    for seed in range(3):
+        model = classifier(seed)
+        Trainer(model, keras.optimizers.Adam(0.005), 32, seed).train(bars(320, seed), 6)
+        networks.append(Network(model))
+    return networks, bars(60, 9).inputs

@@ -1,0 +1,45 @@
+"""What several test files share, without TensorFlow."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+ROOT = Path(__file__).parents[1]
+MIRROR = ROOT.parent / "shared/data"
+GOLDEN = ROOT.parent / "shared/golden"
+PIPELINE = [sys.executable, "-m", "deepxplore", "reproduce"]
+
+needs_mirror = pytest.mark.skipif(
+    not (MIRROR.is_dir() and GOLDEN.is_dir()), reason="needs the mirror and the golden values"
+)
+# One worker runs all of these, so that the demo is run once.
+uses_demo = pytest.mark.xdist_group("demo")
+
+
+def run_pipeline(folder, *arguments, **environment):
+    return subprocess.run(
+        [*PIPELINE, *map(str, arguments)],
+        cwd=folder,
+        env=os.environ | environment,
+        text=True,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+    )
+
+
+def differences_between(first, second):
+    """The suites and trials of `first` that `second` does not have exactly, timings aside."""
+    paths = [*first.glob("suites/*/*/*.h5"), *first.glob("trials/*/*.csv")]
+    assert paths, f"{first} has no results"
+
+    def content(path):
+        if path.suffix == ".h5":
+            return path.read_bytes()
+        trials = pd.read_csv(path, dtype=str)
+        return trials.drop(columns=["seconds", "run_seconds"], errors="ignore").to_csv()
+
+    return [str(p) for p in paths if content(p) != content(second / p.relative_to(first))]

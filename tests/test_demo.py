@@ -1,0 +1,156 @@
+"""The whole workflow, on generated data."""
+
+import re
+import shutil
+import subprocess
+
+import h5py
+import pandas as pd
+import pytest
+from kill_and_resume import WAYS, finish, kill_after
+from playwright.sync_api import sync_playwright
+from support import differences_between, run_pipeline, uses_demo
+
+from deepxplore.cli.main import main
+from deepxplore.pipeline.lock import lock_results
+from deepxplore.render.catalogue import FIGURES, TABLES
+
+pytestmark = uses_demo
+
+
+@pytest.fixture
+def results(demo):
+    return demo / "results/demo"
+
+
+def test_all_fifteen_models_ran_and_everything_is_marked(demo, results):
+    models = pd.read_csv(results / "tables/table01.csv")
+    assert models.model.nunique() == 15
+    assert models.accuracy.notna().all()
+    for name in TABLES:
+        assert set(pd.read_csv(results / f"tables/{name}.csv").basis) == {"generated"}, name
+        assert all(
+            "GENERATED" in (results / f"tables/{name}.{s}").read_text() for s in ("md", "tex")
+        )
+    audit = pd.read_csv(results / "audit.csv")
+    assert list(audit) == ["id", "paper", "ours", "low", "high", "n", "basis", "verdict", "note"]
+    assert set(audit.verdict) == {"no verdict", "not run"}
+    assert re.search(
+        r"Claims: \d+ no verdict.*\nReport: results/demo/report.html",
+        (demo / "output.txt").read_text(),
+    )
+
+
+def test_a_second_run_does_nothing(demo):
+    assert "Nothing to be done" in run_pipeline(demo, "demo").stdout
+
+
+@pytest.mark.parametrize(
+    ("change", "reruns"),
+    [
+        ("studies={overlap: {pairs: 21}}", {"overlap/mnist"}),
+        ("counts={pdf: {coverage_draws: 4}}", {"code_coverage/pdf"}),
+        (
+            "search={drebin: {lambda1: 3}}",
+            {"differences/drebin", "comparison/drebin", "input_coverage/drebin", "timing/drebin"}
+            | {"shards/differences-drebin-0", "shards/comparison-drebin-0"},
+        ),
+    ],
+)
+def test_a_changed_setting_reruns_just_what_depends_on_it(demo, change, reruns):
+    planned = run_pipeline(demo, "demo", "--dry-run", "--config", change).stdout
+    jobs = set(re.findall(r"log: results/demo/logs/(\S+)\.log", planned))
+    assert {j for j in jobs if not j.startswith(("tables", "figures", "audit", "report"))} == reruns
+
+
+def test_a_second_run_in_the_same_folder_is_refused(demo, results):
+    with lock_results(results):
+        done = run_pipeline(demo, "demo", "--forcerun", "index")
+    assert done.returncode == 2
+    assert "another run is using this folder" in done.stdout
+    assert (results / "run.json").exists()
+
+
+def test_a_killed_run_on_one_core_ends_with_the_same_results(results, tmp_path):
+    arguments = ["demo", "table02", "--cores", "1", "--config", "datasets=pdf"]
+    hits = [kill_after(7 + 3 * n, way, tmp_path, arguments) for n, way in enumerate(WAYS)]
+    assert hits[0]
+    assert differences_between(finish(tmp_path, arguments), results) == []
+
+
+def test_the_audit_passes_and_then_names_each_edit(results, tmp_path, capsys):
+    assert main(["audit", str(results)]) == 0
+    copy = shutil.copytree(results, tmp_path / "copy")
+    assert main(["audit", str(copy), "--against", str(results)]) == 0
+    for name, old, new in [
+        ("trials/accuracy/pdf.csv", "402", "403"),
+        ("tables/table07.csv", "268", "269"),
+    ]:
+        (copy / name).write_text((copy / name).read_text().replace(old, new, 1))
+    with h5py.File(copy / "suites/pdf/comparison/strong-features.h5", "r+") as suite:
+        suite["inputs"][0] = suite["seeds"][0]
+    (copy / "figures/figure09.pdf").unlink()
+    capsys.readouterr()
+    assert main(["audit", str(copy)]) == 1
+    output = capsys.readouterr().out
+    for complaint in (
+        "trials/accuracy/pdf.csv: edited",
+        "tables/table01.csv: line 11 does not follow from the trials",
+        "tables/table07.csv: line 2 does not follow",
+        "strong-features.h5: the models agree on the stored input: 1 of",
+        "figures/figure09.pdf: missing",
+    ):
+        assert complaint in output
+
+
+def test_redrawing_needs_only_the_trials(results, tmp_path):
+    left_out = shutil.ignore_patterns("data", "models", "suites", "shards", "tables", "figures")
+    copy = shutil.copytree(results, tmp_path / "results/demo", ignore=left_out)
+    done = run_pipeline(tmp_path, "demo", "figures")
+    assert done.returncode == 0, done.stdout
+    for name in [*(f"tables/{n}.md" for n in TABLES), *(f"figures/{n}.png" for n in FIGURES)]:
+        assert (copy / name).read_bytes() == (results / name).read_bytes()
+
+
+def test_snakemakes_own_report(demo, tmp_path):
+    done = run_pipeline(demo, "demo", "--report", tmp_path / "report.html")
+    assert done.returncode == 0, done.stdout
+    assert "figure09" in (tmp_path / "report.html").read_text()
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_the_latex_tables_compile(results, tmp_path):
+    body = "\\clearpage\n".join((results / f"tables/{name}.tex").read_text() for name in TABLES)
+    start = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
+    (tmp_path / "all.tex").write_text(start + body + r"\end{document}")
+    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "all.tex"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout[-2000:]
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
+def test_the_report_in_a_browser_with_no_network(results):
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(offline=True, viewport={"width": 390, "height": 800})
+        errors, requests = [], []
+        page.on("console", lambda message: errors.append(message.text))
+        page.on("pageerror", lambda error: errors.append(str(error)))
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto((results / "report.html").as_uri())
+        shown = page.locator("#claim-table tbody tr:visible")
+        assert shown.count() == len(pd.read_csv(results / "audit.csv"))
+        page.get_by_label("Search the claims").fill("table01.pdf_c2")
+        assert shown.count() == 2
+        page.locator("#grid a[data-experiment=table02][data-dataset=mnist]").click()
+        assert shown.count() == 3
+        assert page.evaluate("document.documentElement.scrollWidth") == 390
+        assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
+        anchors = (
+            "[...document.links].filter(a => a.hash && !document.querySelector(a.hash)).length"
+        )
+        assert page.evaluate(anchors) == 0
+        assert errors == []
+        assert [url for url in requests if not url.startswith("data:")] == [
+            page.url.partition("#")[0]
+        ]

@@ -1,0 +1,91 @@
+"""The workflow on other configs than the demo's."""
+
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import yaml
+from small_models import bars
+from support import MIRROR, ROOT, needs_mirror, run_pipeline
+
+from deepxplore.pipeline.plan import Plan
+
+ONLY_PDF = ("table01", "--config", "datasets=pdf", "offline=true")
+
+
+def test_a_misspelt_key_stops_the_run_before_any_job(tmp_path):
+    done = run_pipeline(tmp_path, "--config", "sed=1")
+    assert done.returncode == 2
+    assert done.stdout.strip().endswith("Error: config: unknown key 'sed'. Did you mean 'seed'?")
+    assert not (tmp_path / "results").exists()
+
+
+def test_require_paper_allows_no_fallback(tmp_path):
+    done = run_pipeline(tmp_path, *ONLY_PDF, "require=paper")
+    assert done.returncode
+    assert "`require: paper` allows no fallback" in done.stdout
+
+
+@needs_mirror
+def test_a_missing_dataset_is_not_run_and_a_later_run_picks_it_up(tmp_path):
+    done = run_pipeline(tmp_path, *ONLY_PDF)
+    assert done.returncode == 0
+    assert "pdf: NOT RUN" in done.stdout
+    assert "to data/pdf/contagio-ben.csv" in done.stdout
+    assert pd.read_csv(tmp_path / "results/tables/table01.csv").basis.tolist() == ["not run"]
+
+    (tmp_path / "data").symlink_to(MIRROR)
+    assert run_pipeline(tmp_path, *ONLY_PDF).returncode == 0
+    assert pd.read_csv(tmp_path / "results/tables/table01.csv").accuracy.tolist() == [
+        96.48,
+        96.59,
+        96.15,
+    ]
+    assert "Nothing to be done" in run_pipeline(tmp_path, *ONLY_PDF).stdout
+
+
+def test_own_models_join_the_studies_from_a_wheel_in_an_empty_folder(picture_models, tmp_path):
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-compile"]
+    subprocess.run([*pip, "--target", tmp_path / "site", ROOT], check=True)
+    folder = tmp_path / "my $work"
+    folder.mkdir()
+    for network, name in zip(picture_models[0], ("it's a.keras", "b.keras"), strict=False):
+        network.model.save(folder / name)
+    np.save(folder / "inputs.npy", bars(40, 5).inputs)
+    np.savetxt(folder / "labels.csv", bars(40, 5).labels, fmt="%d")
+    own = {"models": ["it's a.keras", "b.keras"], "inputs": "inputs.npy", "labels": "labels.csv"}
+    counts = {
+        "seeds": 10,
+        "coverage_draws": 3,
+        "timing_runs": 1,
+        "step_budget": 10,
+        "test_shares": [0.1],
+    }
+    config = {"datasets": [], "own": {"bars": own}, "counts": {"bars": counts}, "threads": 1}
+    (folder / "mine.yaml").write_text(
+        yaml.safe_dump(config | {"search": {"bars": {"rectangle": 5}}})
+    )
+
+    done = run_pipeline(folder, "--configfile", "mine.yaml", PYTHONPATH=str(tmp_path / "site"))
+    assert done.returncode == 0, done.stdout[-4000:]
+    assert str(tmp_path / "site/deepxplore/_workflow") in done.stdout
+    for table in ("table01", "table02", "table06", "table08", "table10", "coverage_gains"):
+        assert "bars" in set(pd.read_csv(folder / f"results/tables/{table}.csv").dataset), table
+    assert pd.read_csv(folder / "results/tables/table02.csv").found.sum() > 0
+
+
+def test_a_job_granted_no_gpu_sees_none(tmp_path):
+    (tmp_path / "stage.py").write_text(
+        "import os\ndef run(job): print([os.environ['CUDA_VISIBLE_DEVICES']])"
+    )
+    spec = Plan({"results": str(tmp_path), "datasets": [], "own": {}}).spec("index")
+    spec = spec.replace("deepxplore.pipeline.stages.index", "stage")
+    for gpu, seen in (("0", "['']"), ("1", "['3']")):
+        command = [sys.executable, "-m", "deepxplore.pipeline", spec, "--gpu", gpu, "--log", "log"]
+        environment = os.environ | {"CUDA_VISIBLE_DEVICES": "3"}
+        subprocess.run(
+            [*command, "--output", "record.json"], cwd=tmp_path, env=environment, check=True
+        )
+        assert (tmp_path / "log").read_text().strip() == seen

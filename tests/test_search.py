@@ -1,0 +1,274 @@
+import dataclasses
+
+import numpy as np
+import pytest
+from scipy import sparse, stats
+from small_models import linear
+
+import deepxplore as dx
+from deepxplore import rows
+from deepxplore.models.drebin import build_drebin_classifier
+from deepxplore.search.baselines import Attack
+from deepxplore.search.constraints.released import EncodedFeatures
+from deepxplore.search.draws import Draws, keys
+from deepxplore.search.engine import Engine
+from deepxplore.search.objective import Aim, Objective
+from deepxplore.search.settings import settings_for
+from deepxplore.suite import DISPUTED, FAILED, FOUND
+
+pytestmark = pytest.mark.xdist_group("search")
+CONSTRAINTS = {
+    "light": dx.Light(unit=255),
+    "occlusion": dx.Occlusion(5, unit=255),
+    "dirt": dx.Dirt(4, unit=255),
+    "none": dx.Unconstrained(unit=255),
+}
+
+
+@pytest.fixture(scope="module")
+def search(picture_models):
+    networks, seeds = picture_models
+    engine = Engine(networks, dx.Classes())
+
+    def run(constraint="occlusion", name="paper", batch_size=None, watch=None, **changes):
+        settings = settings_for(name, **{"max_steps": 30} | changes)
+        rule = CONSTRAINTS[constraint]
+        return engine.search(seeds, rule, settings, batch_size=batch_size, watch=watch)
+
+    run.engine = engine
+    return run
+
+
+def thresholds(*levels):
+    """Models that say class 1 once the mean pixel is above their level."""
+    kernel = np.tile([0, 0.025], (4, 1))
+    return [linear(kernel, [0, -level / 10], shape=(2, 2, 1)) for level in levels]
+
+
+def grey(*levels):
+    return np.array(levels, np.uint8)[:, None, None, None] * np.ones((2, 2, 1), np.uint8)
+
+
+def test_lighting_by_hand():
+    models = thresholds(125, 155, 155)
+    options = {"search": "paper", "target": 0, "lambda1": 5, "lambda2": 0, "max_steps": 5}
+    suite = dx.generate(models, grey(100, 140, 20), dx.Light(), **options)
+    assert suite.attempts["outcome"].tolist() == [FOUND, DISPUTED, FAILED]
+    assert suite.attempts["steps"].tolist() == [3, 0, 5]
+    assert (suite.inputs == 130).all()
+    assert suite.predictions.tolist() == [[1, 0, 0]]
+    assert suite.summary() == {
+        "seeds": 3,
+        "disputed": 1,
+        "claimed": 1,
+        "found": 1,
+        "seed_steps": 10,
+    }
+
+
+def test_strong_finds_a_window_of_one_grey_level_and_shrinks_to_the_edge():
+    narrow = dx.generate(thresholds(172.5, 173.5), grey(100), dx.Light(), target=0)
+    assert narrow.inputs.ravel().tolist() == [173] * 4
+    wide = dx.generate(thresholds(120.5, 240), grey(100), dx.Light(), target=0)
+    assert wide.inputs.ravel().tolist() == [121] * 4
+
+
+def test_released_claims_a_difference_that_no_picture_shows():
+    suite = dx.generate(
+        thresholds(265, 400),
+        grey(250),
+        dx.Light(),
+        search="released",
+        target=0,
+        lambda1=2,
+        lambda2=0,
+    )
+    assert (suite.summary()["claimed"], suite.summary()["found"]) == (1, 0)
+    assert suite.out_of_range.tolist() == [4]
+    assert (suite.inputs == 255).all()
+
+
+@pytest.mark.parametrize("name", ["paper", "released", "strong"])
+@pytest.mark.parametrize("constraint", CONSTRAINTS)
+def test_every_search_verifies(search, picture_models, constraint, name):
+    suite = search(constraint, name)
+    assert len(suite)
+    assert suite.inputs.dtype == np.uint8
+    assert dx.verify_suite(suite, picture_models[0]).problems == []
+    assert suite.attempts["passes"].max() <= 31
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"block": 4, "threshold": 0.6, "lambda2": 2},
+        {"block": 1, "threshold": 0.6, "lambda2": 2},
+        {"block": 4, "constraint": "dirt", "step_budget": 333},
+        {"block": 4, "max_found": 7, "score": "random", "step": 60},
+        {"name": "strong"},
+    ],
+)
+def test_the_batch_size_does_not_change_the_result(search, changes):
+    alone, *batched = (search(batch_size=size, **changes) for size in (1, 7, 64))
+    assert len(alone) > 2
+    for suite in batched:
+        for name, values in alone.attempts.items():
+            assert (suite.attempts[name] == values).all(), name
+        assert (suite.neurons == alone.neurons).all()
+        assert (suite.inputs != alone.inputs).mean() < 0.002  # rounding in the arithmetic
+
+
+def test_each_seed_aims_at_neurons_that_earlier_blocks_left_uncovered(search, picture_models):
+    suite = search(block=5, threshold=0.6)
+    for model, network in enumerate(picture_models[0]):
+        active = dx.activations(network, suite.inputs) > 0.6
+        assert active.any()
+        for row, index in enumerate(suite.seed_index):
+            covered = active[suite.seed_index < index // 5 * 5].any(axis=0)
+            assert not covered[suite.neurons[row, model]]
+
+
+def test_the_outer_loop_stops_at_a_goal_or_a_budget(search, picture_models):
+    assert search(step_budget=100, cycles=9).attempts["steps"].sum() == 100
+    assert len(search(max_found=3)) == 3
+    twice = search(cycles=2, max_steps=2).attempts["seed_index"]
+    assert twice.tolist() == [*range(60)] * 2
+
+    def least(inputs):
+        return min(dx.Coverage(each, 0.6).update(inputs).share for each in picture_models[0])
+
+    goal = least(search(block=1, threshold=0.6).inputs)
+    reached = search(block=1, threshold=0.6, coverage_goal=goal, cycles=5)
+    assert least(reached.inputs[:-1]) < goal <= least(reached.inputs)
+
+
+def test_nothing_is_traced_again(search):
+    search()
+    traced = list(search.engine._objectives.values())
+    search("light", target=2, lambda1=3, lambda2=0, batch_size=5)
+    assert list(search.engine._objectives.values()) == traced
+
+
+def test_ctrl_c_keeps_what_was_found(search, picture_models):
+    def interrupt(ledger):
+        if ledger.found >= 2:
+            raise KeyboardInterrupt
+
+    with pytest.raises(dx.Interrupted) as stop:
+        search(batch_size=4, watch=interrupt)
+    assert 2 <= len(stop.value.suite) < len(search())
+    assert dx.verify_suite(stop.value.suite, picture_models[0]).ok
+
+
+def test_draws_are_uniform_and_depend_on_the_seed_alone():
+    index = np.arange(5000)
+    draws = Draws(keys(3, index, 0 * index), 0 * index)
+    assert stats.kstest(draws.uniform("a")[:, 0], "uniform").pvalue > 0.01
+    assert abs(np.corrcoef(draws.uniform("a")[:, 0], draws.uniform("b")[:, 0])[0, 1]) < 0.05
+    alone = Draws(keys(3, index[77:78], index[:1]), index[:1])
+    assert alone.uniform("a")[0] == draws.uniform("a")[77]
+
+
+def test_steering_needs_a_gap_and_both_signs():
+    angles = np.array([[0.1, 0.15, -0.15], [0.1, 0.2, 0.5], [0.05, 0.05, -0.05]])[..., None]
+    oracle = dx.Steering(0.2)
+    assert oracle.disputed(angles).tolist() == [True, False, False]
+    assert oracle.apart(angles[[0, 0]], np.array([2, 1])).tolist() == [True, False]
+    assert oracle.direction(-angles, np.zeros(3, int)).ravel().tolist() == [-1, -1, -1]
+    assert dx.Tolerance(0.2).disputed(angles).tolist() == [True, True, False]
+
+
+@pytest.mark.parametrize("name", ["paper", "strong"])
+def test_regressors_are_pushed_beyond_the_tolerance(name):
+    models = [linear([[0.01], [0.0]]), linear([[0.0], [0.01]])]
+    seeds = np.array([[100, 101], [30, 20]], np.uint8)
+    suite = dx.generate(models, seeds, dx.Unconstrained(), oracle=dx.Tolerance(0.505), search=name)
+    gaps = np.abs(np.diff(suite.inputs.astype(int))).ravel()
+    assert len(gaps) == 2
+    assert (gaps > 50).all()
+    assert dx.verify_suite(suite, models).ok
+
+
+@pytest.fixture
+def table(tmp_path, rng):
+    (tmp_path / "rules.csv").write_text(
+        "feature,type,may,min,max\nup,int,increase,,40\nfixed,float,stay\nfree,float,change\n"
+    )
+    seeds = np.stack([rng.integers(0, 9, 30), rng.random(30), rng.random(30)], axis=1)
+    return seeds, dx.read_rules(tmp_path / "rules.csv", seeds)
+
+
+@pytest.mark.parametrize("name", ["paper", "released", "strong"])
+def test_features_obey_their_rules(table, name):
+    seeds, rules = table
+    models = [linear([[0, slope], [0, 1], [0, 0.2]], [0, -4]) for slope in (0.2, 0.05)]
+    suite = dx.generate(models, seeds, dx.Features(rules), search=name, target=0, lambda2=0)
+    assert suite.survives.sum() > 10
+    assert (suite.inputs[:, 1] == suite.seeds[:, 1]).all()
+    assert (suite.inputs[:, 0] % 1 == 0).all()
+    assert ((suite.seeds[:, 0] < suite.inputs[:, 0]) & (suite.inputs[:, 0] <= 40)).all()
+    assert dx.verify_suite(suite, models).ok
+    for column, change in ((0, 0.5), (1, 0.001), (2, 5)):
+        edited = dataclasses.replace(suite, inputs=suite.inputs + np.eye(3)[column] * change)
+        assert "breaks the constraint" in dx.verify_suite(edited, models).problems[0]
+
+
+def test_an_encoded_row_that_never_moved_is_stored_as_its_seed(table):
+    seeds, rules = table
+    constraint = EncodedFeatures(dx.Features(rules))
+    assert (constraint.valid(constraint.start(seeds), seeds) == seeds).all()
+
+
+@pytest.fixture(scope="module")
+def bits():
+    seeds = sparse.csr_array((np.random.default_rng(0).random((40, 90)) < 0.1).astype(np.uint8))
+    networks = [dx.Network(build_drebin_classifier(90, (12, 8), seed)) for seed in range(2)]
+    return networks, seeds, np.arange(90) % 3 > 0
+
+
+def test_the_sparse_path_gives_the_plain_gradient(bits):
+    networks, seeds, addable = bits
+    keras = dx.backend.keras
+    dense = [
+        dx.Network(keras.Sequential([keras.Input((90,)), *network.model.layers[1:]]))
+        for network in networks
+    ]
+    neurons, lambdas = np.full((40, 2), 5), np.array([1, 0.5], np.float32)
+    aim = Aim(np.tile(np.float32([0, 1]), (40, 1)), np.arange(40) % 2, neurons, lambdas)
+    ours = Objective(networks, "probability", columns=np.flatnonzero(addable))(seeds, aim)
+    # The dense models count their first sum as 12 more neurons.
+    plain = Objective(dense, "probability")(seeds.toarray(), aim._replace(neurons=neurons + 12))
+    np.testing.assert_allclose(ours.outputs, plain.outputs, atol=1e-6)
+    np.testing.assert_allclose(ours.gradient, plain.gradient[:, addable], atol=1e-6)
+
+
+@pytest.mark.parametrize("name", ["paper", "released", "strong"])
+def test_bits_are_only_added_and_stay_sparse(bits, tmp_path, name):
+    networks, seeds, addable = bits
+    dx.generate(networks, seeds, dx.AddFeatures(addable), search=name).save(tmp_path / "s.h5")
+    suite = dx.Suite.load(tmp_path / "s.h5")
+    change = suite.inputs.toarray().astype(int) - suite.seeds.toarray()
+    assert len(suite)
+    assert change.min() == 0
+    assert not change[:, ~addable].any()
+    if name == "paper":
+        assert (change.sum(axis=1) <= suite.steps).all()
+    assert dx.verify_suite(suite, networks).ok
+    swapped = dataclasses.replace(suite, seeds=suite.inputs, inputs=suite.seeds)
+    assert dx.verify_suite(swapped, networks).damage
+
+
+def test_fgsm_and_pgd_follow_the_closed_form_gradient(rng):
+    kernel, seeds = rng.normal(size=(6, 3)) / 100, rng.integers(0, 256, (8, 6), dtype=np.uint8)
+    attack = Attack(dx.Network(linear(kernel, activation="softmax")), dx.Unconstrained(), 20)
+    chances = np.exp(seeds @ kernel) / np.exp(seeds @ kernel).sum(axis=1, keepdims=True)
+    gradient = (chances - np.eye(3)[chances.argmax(axis=1)]) @ kernel.T
+    assert (attack.fgsm(seeds) == np.clip(seeds + 20 * np.sign(gradient), 0, 255)).all()
+    assert np.abs(attack.pgd(seeds, 10, 0.25).astype(int) - seeds).max() == 20
+
+
+def test_attacks_on_bits_keep_to_their_budget(bits):
+    networks, seeds, addable = bits
+    attack = Attack(networks[0], dx.AddFeatures(addable), 6)
+    for inputs in (attack.fgsm(seeds), attack.pgd(seeds, 10, 0.25)):
+        assert (rows.changed(seeds, inputs) == 6).all()

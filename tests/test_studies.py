@@ -1,0 +1,179 @@
+"""Each study, on a case whose answer is known."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+from skimage.metrics import structural_similarity
+from small_models import linear
+from support import ROOT
+
+from deepxplore import Network
+from deepxplore.audit.measures.gains import ranked_hits
+from deepxplore.checkpoints import Checkpoints
+from deepxplore.datasets import generated, mnist
+from deepxplore.datasets.dataset import Dataset, Facts, Split
+from deepxplore.datasets.sources import Sources
+from deepxplore.models.lenet import build_lenet
+from deepxplore.models.store import Card, name_of
+from deepxplore.models.training import Trainer, adadelta
+from deepxplore.studies import (
+    accuracy,
+    code_coverage,
+    diversity,
+    input_coverage,
+    overlap,
+    pollution,
+    retraining,
+    timing,
+    twins,
+)
+from deepxplore.studies.searcher import Searcher
+from deepxplore.studies.ssim import pairwise_ssim
+from deepxplore.studies.subject import Subject
+
+pytestmark = pytest.mark.xdist_group("studies")
+SEARCH = yaml.safe_load((ROOT / "config.yaml").read_text())["search"]["default"]
+
+
+@pytest.fixture(scope="module")
+def digits(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("digits")
+    generated.write_mnist(folder, np.random.default_rng(0))
+    dataset, cards, networks = mnist.load(Sources(folder, folder=folder, generated=True)), [], []
+    for seed in range(2):
+        arguments = {"filters": (4, 8), "units": (), "seed": seed}
+        model = build_lenet(**arguments)
+        Trainer(model, adadelta(), 25, seed).train(dataset.splits["train"], 3)
+        cards.append(Card(f"C{seed}", "", "generated", "", name_of(build_lenet), arguments))
+        networks.append(Network(model, name=f"C{seed}"))
+    return Subject(dataset, cards, networks, search=SEARCH)
+
+
+def by_brightness(*levels):
+    """Grey pictures at 100, and models that say class 1 above their level."""
+    kernel, pictures = np.tile([0, 0.025], (4, 1)), np.full((6, 2, 2, 1), 100, np.uint8)
+    networks = [Network(linear(kernel, [0, -n / 10], shape=(2, 2, 1))) for n in levels]
+    dataset = Dataset(
+        "", "generated", Facts(("light",)), {"test": Split(pictures, np.zeros(6, int))}
+    )
+    search = SEARCH | {"lambda2": 0, "rectangle": 1, "dirt": 1}
+    return Subject(dataset, [], networks, search=search)
+
+
+def test_scores_by_hand():
+    outputs, labels = np.array([[0.5, 0.3, 0.2]] * 4), np.array([0, 1, 2, 2])
+    assert accuracy.scores(outputs, labels, 2).tolist() == [1, 1, 0, 0]
+    assert accuracy.trivial_score(labels, 1) == 0.5
+    angles = np.array([0.5, -0.5])
+    assert accuracy.scores(np.array([[0.5], [0.5]]), angles, 1).tolist() == [1, 0]
+    assert accuracy.trivial_score(angles, 1) == 0.75
+
+
+def test_a_constant_model_is_flagged(digits):
+    constant = Network(linear(np.zeros((784, 10)), shape=(28, 28, 1)))
+    subject = Subject(digits.dataset, digits.cards, [digits.networks[0], constant])
+    assert [trial["constant"] for trial in accuracy.measure(subject, 50)] == [False, True]
+
+
+def with_a_branch(value):
+    if value:
+        value += 1
+        value *= 2
+    return value
+
+
+def test_line_coverage_is_measured():
+    stages = [lambda: with_a_branch(0), lambda: with_a_branch(1)]
+    assert code_coverage.line_coverage([with_a_branch], stages) == [0.5, 1]
+
+
+def test_overlap_and_diversity_by_hand(rng):
+    active, shared = overlap.overlap(np.array([[1, 1, 1, 0]], bool), np.array([[0, 1, 0, 1]], bool))
+    assert (active.tolist(), shared.tolist()) == ([2.5], [1])
+    labels = np.arange(30) % 3
+    for same in (True, False):
+        first, second = overlap.draw_pairs(labels, 50, same, rng).T
+        assert ((labels[first] == labels[second]) == same).all()
+        assert (first != second).all()
+    seeds, inputs = np.uint8([[255, 0], [0, 0]]), np.uint8([[0, 255], [51, 0]])
+    assert diversity.diversity(seeds, inputs) == pytest.approx(1.1)
+
+
+def test_coverage_at_thresholds_by_hand():
+    inputs = np.array([[0, 1, 2, 4], [0, 3, 0, 4.0]])  # the highest scaled: 0, 0.75, 0.5, 1
+    shares = input_coverage.coverage_at(Network(linear(np.eye(4))), inputs, [0, 0.5, 0.75])
+    assert shares.tolist() == [0.75, 0.5, 0.25]
+
+
+def test_timing_counts_steps_and_shows_timeouts():
+    subject = by_brightness(125, 155)
+    trials = timing.measure(subject, 6, 40, 4, 40, {"step": [0.01, 10]})
+    slow, fast = (own for _, own in pd.DataFrame(trials["sweeps"]).groupby("value"))
+    assert slow[["found", "steps"]].to_numpy().tolist() == [[0, 40]] * 4
+    # Only the first model can be misled, which takes three steps of 10.
+    assert set(map(tuple, fast[["found", "steps"]].to_numpy())) == {(1, 3), (0, 40)}
+    assert not any(trial["reached"] for trial in trials["full_coverage"])
+
+
+def test_dense_layers_are_left_out_for_picture_models_only(digits):
+    assert timing.without_dense_layers(digits.networks[0]).neurons == 4 + 4 + 8 + 8
+    assert timing.without_dense_layers(Network(linear(np.eye(4)))).neurons == 4
+
+
+def test_seeds_are_agreed_on_and_not_repeated(digits):
+    index = Searcher(digits).seeds(10_000)
+    first, second = (n.predict(digits.test.inputs).argmax(axis=1) for n in digits.networks)
+    assert sorted(index) == np.flatnonzero(first == second).tolist()
+
+
+def test_identical_twins_time_out_and_others_do_not(digits):
+    lists = {"fewer_samples": [0, 5000], "more_filters": [2], "more_epochs": []}
+    counts = {"training_digits": 500, "epochs": 3, "batch_size": 25, "seeds": 8, "timeout": 80}
+    outcomes = pd.DataFrame(twins.measure(digits, **counts, **lists)).groupby("amount").outcome
+    assert set(outcomes.get_group(0)) == {"failed"}
+    assert "found" in set(outcomes.get_group(2))
+    assert set(outcomes.get_group(5000)) == {"not run"}
+
+
+def test_a_wider_twin_starts_as_the_same_function_plus_new_filters(digits):
+    small, wide = build_lenet((4, 12), (), 0), build_lenet((6, 14), (), 1)
+    wide.set_weights([0 * weights for weights in wide.get_weights()])
+    twins.share_start(small, wide)
+    inputs = digits.test.inputs[:4].astype(np.float32)
+    np.testing.assert_allclose(wide(inputs), small(inputs), atol=1e-6)
+
+
+def test_retraining_starts_from_the_model_and_scores_no_seed_of_an_addition(digits):
+    reserved, scored = retraining.set_aside(digits, 4, 0)
+    assert sorted([*reserved, *scored]) == list(range(200))
+    assert retraining.majority(np.array([[3, 5, 3], [1, 2, 2]])).tolist() == [3, 2]
+    counts = {"training_digits": 200, "batch_size": 25, "max_steps": 40, "added": 4}
+    trials = pd.DataFrame(retraining.measure(digits, **counts, repeats=1, epochs=1))
+    held_out = digits.test.take(scored)
+    for network in digits.networks:
+        before = trials[(trials.model == network.name) & (trials.epoch == 0)].accuracy
+        right = network.predict(held_out.inputs).argmax(axis=1) == held_out.labels
+        assert before.tolist() == [right.mean()] * 4
+
+
+def test_ssim_agrees_with_scikit_image(digits, rng):
+    first, second = digits.test.inputs[:3], rng.integers(0, 256, (4, 28, 28, 1), dtype=np.uint8)
+    second[:2] = digits.test.inputs[2:4]
+    expected = [[structural_similarity(a[..., 0], b[..., 0]) for b in second] for a in first]
+    np.testing.assert_allclose(pairwise_ssim(first, second), expected, atol=1e-5)
+
+
+def test_planted_pollution_is_found(digits):
+    counts = {"training_digits": 1000, "epochs": 4, "batch_size": 25, "max_steps": 60}
+    result = pollution.measure(digits, **counts, repeats=1, share=0.3, queries=10)
+    trials = pd.DataFrame(result["pollution"])
+    assert trials.polluted.sum() == round(0.3 * (digits.dataset.splits["train"].labels == 9).sum())
+    assert trials.polluted.mean() < 0.3
+    assert ranked_hits(trials, "generated")[: trials.polluted.sum()].mean() > 0.7
+
+
+def test_finished_pieces_are_not_run_again(tmp_path):
+    answers = iter([[{"value": 0.1}], [{"value": 2}]])
+    for _ in range(2):
+        assert Checkpoints(tmp_path).trials("piece", next, answers) == [{"value": 0.1}]
