@@ -16,7 +16,9 @@ weights: released          # `train` trains the MNIST, PDF and Driving models he
 generated: false           # made-up data, for the demo
 
 device: auto               # auto, cpu or gpu
-threads: 2                 # for each job. It changes the rounding, so --cores does not set it
+# For each job. They change the rounding, so --cores does not set them. Small models gain little
+# from a second thread, and more from a second job.
+threads: {default: 1, imagenet: 2}
 
 # Your own datasets and models. See docs/own-models.md.
 own: {}
@@ -30,7 +32,7 @@ search:
     threshold: 0           # [paper]
     neuron_draw: step      # [ours] a new neuron at each `step`, or one for each `seed`
     found_when: target     # [ours] the `target` leaves alone; or is merely `apart`; or `any` dispute
-    block: 50              # [ours] seeds between updates of the coverage; 1 is the paper's loop
+    block: 100             # [ours] seeds between updates of the coverage; 1 is the paper's loop
     constraint: occlusion  # [ours] for pictures, outside Table 2
     rectangle: 10          # [code] the side of the occlusion, in pixels
     dirt: 6                # [code] the side of a square of dirt
@@ -48,7 +50,8 @@ counts:
     seeds: 200             # Tables 2 and 5
     max_steps: 100         # [ours] for each seed
     comparison_seeds: 200  # `paper` against `released`, `strong` and the controls
-    shard: 2000            # seeds in one job
+    comparison_steps: 100
+    shard: 1000            # seeds in one job
     scored: null           # Table 1: test inputs; null is all
     coverage_draws: 100    # Table 6
     timing_runs: 3         # Tables 8 to 11
@@ -63,14 +66,15 @@ counts:
     coverage_draws: 20
     step_budget: 100
   imagenet:
-    seeds: 3
-    max_steps: 10
-    comparison_seeds: 3
+    seeds: 2               # one step for one seed takes a second on two cores
+    max_steps: 5
+    comparison_seeds: 2
+    comparison_steps: 3
     shard: 20
     scored: 100
     coverage_draws: 3
     timing_runs: 1
-    step_budget: 15
+    step_budget: 3
     test_shares: []
     coverage_runs: 1
 

@@ -99,7 +99,8 @@ def test_an_edit_changes_the_digest_of_just_the_stages_that_use_it(
     tmp_path, file, old, new, affected
 ):
     copy = shutil.copytree(PACKAGE, tmp_path / "deepxplore", ignore=shutil.ignore_patterns("*.pyc"))
-    assert old in (text := (copy / file).read_text())
+    text = (copy / file).read_text()
+    assert old in text
     (copy / file).write_text(text.replace(old, new))
     modules = {stage: [f"deepxplore.{name}" for name in names] for stage, names in STAGES.items()}
     assert {s for s, m in modules.items() if code_digest(m) != code_digest(m, copy)} == affected

@@ -63,7 +63,7 @@ def test_own_models_join_the_studies_from_a_wheel_in_an_empty_folder(picture_mod
         "step_budget": 10,
         "test_shares": [0.1],
     }
-    config = {"datasets": [], "own": {"bars": own}, "counts": {"bars": counts}, "threads": 1}
+    config = {"datasets": [], "own": {"bars": own}, "counts": {"bars": counts}}
     (folder / "mine.yaml").write_text(
         yaml.safe_dump(config | {"search": {"bars": {"rectangle": 5}}})
     )

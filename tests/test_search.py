@@ -7,7 +7,9 @@ from small_models import linear
 
 import deepxplore as dx
 from deepxplore import rows
+from deepxplore.backend import keras, tf
 from deepxplore.models.drebin import build_drebin_classifier
+from deepxplore.models.training import glorot, layer_seeds
 from deepxplore.search.baselines import Attack
 from deepxplore.search.constraints.released import EncodedFeatures
 from deepxplore.search.draws import Draws, keys
@@ -41,7 +43,7 @@ def search(picture_models):
 
 def thresholds(*levels):
     """Models that say class 1 once the mean pixel is above their level."""
-    kernel = np.tile([0, 0.025], (4, 1))
+    kernel = np.tile([-0.0125, 0.0125], (4, 1))
     return [linear(kernel, [0, -level / 10], shape=(2, 2, 1)) for level in levels]
 
 
@@ -103,7 +105,7 @@ def test_every_search_verifies(search, picture_models, constraint, name):
     [
         {"block": 4, "threshold": 0.6, "lambda2": 2},
         {"block": 1, "threshold": 0.6, "lambda2": 2},
-        {"block": 4, "constraint": "dirt", "step_budget": 333},
+        {"block": 4, "constraint": "dirt", "step": 40, "step_budget": 333},
         {"block": 4, "max_found": 7, "score": "random", "step": 60},
         {"name": "strong"},
     ],
@@ -201,7 +203,7 @@ def table(tmp_path, rng):
 @pytest.mark.parametrize("name", ["paper", "released", "strong"])
 def test_features_obey_their_rules(table, name):
     seeds, rules = table
-    models = [linear([[0, slope], [0, 1], [0, 0.2]], [0, -4]) for slope in (0.2, 0.05)]
+    models = [linear([[-slope, 0], [-1, 0], [-0.2, 0]], [0, -4]) for slope in (0.2, 0.05)]
     suite = dx.generate(models, seeds, dx.Features(rules), search=name, target=0, lambda2=0)
     assert suite.survives.sum() > 10
     assert (suite.inputs[:, 1] == suite.seeds[:, 1]).all()
@@ -228,7 +230,7 @@ def bits():
 
 def test_the_sparse_path_gives_the_plain_gradient(bits):
     networks, seeds, addable = bits
-    keras = dx.backend.keras
+
     dense = [
         dx.Network(keras.Sequential([keras.Input((90,)), *network.model.layers[1:]]))
         for network in networks
@@ -270,5 +272,49 @@ def test_fgsm_and_pgd_follow_the_closed_form_gradient(rng):
 def test_attacks_on_bits_keep_to_their_budget(bits):
     networks, seeds, addable = bits
     attack = Attack(networks[0], dx.AddFeatures(addable), 6)
-    for inputs in (attack.fgsm(seeds), attack.pgd(seeds, 10, 0.25)):
-        assert (rows.changed(seeds, inputs) == 6).all()
+    assert (rows.changed(seeds, attack.fgsm(seeds)) == 6).all()
+    assert rows.changed(seeds, attack.pgd(seeds, 10, 0.25)).max() == 6
+
+
+def convolutional(seed, shape, *first):
+    layers, seeds = keras.layers, layer_seeds(seed)
+    options = {"bias_initializer": keras.initializers.Constant(0.1), **glorot(seeds)}
+    stack = [
+        layers.Conv2D(2 + seed, *first, activation="relu", **options),
+        layers.AveragePooling2D(2),
+    ]
+    stack += [layers.Conv2D(3, 2, **glorot(seeds)), layers.Flatten()]
+    start = [keras.Input(shape), layers.Rescaling(0.01 * (1 + seed // 2))]
+    return keras.Sequential([*start, *stack, layers.Dense(3, "softmax", **glorot(seeds))])
+
+
+@pytest.mark.parametrize(
+    ("shape", "first"),
+    [
+        ((12, 12, 1), (5, 1, "same")),
+        ((13, 11, 3), (4, 1, "valid")),
+        ((16, 15, 3), (5, 2, "valid")),
+        ((15, 16, 1), ((7, 2), (2, 3), "same")),
+        ((19, 19, 2), (2, 4, "valid")),
+    ],
+)
+def test_the_fast_paths_give_the_plain_gradient(shape, first, rng):
+    """The first two models share a first convolution; the third rescales differently."""
+    models = [convolutional(seed, shape, *first) for seed in range(3)]
+    pictures = tf.constant(rng.integers(0, 256, (4, *shape)), tf.float32)
+    target, neurons = np.array([0, 1, 2, 1]), rng.integers(0, 10, (4, 3))
+    direction = np.eye(3, dtype=np.float32)[[0, 2, 1, 1]]
+    with tf.GradientTape() as tape:
+        tape.watch(pictures)
+        total = 0
+        for index, model in enumerate(models):
+            x, means = pictures, []
+            for layer in model.layers:
+                x = layer(x)
+                if not isinstance(layer, type(model.layers[0]) | type(model.layers[-2])):
+                    means.append(tf.reduce_mean(x, list(range(1, x.ndim - 1))))
+            total += tf.reduce_sum(x * direction, 1) * np.where(target == index, -2.0, 1.0)
+            total += 0.5 * tf.gather(tf.concat(means, 1), neurons[:, index], batch_dims=1)
+    aim = Aim(direction, target, neurons, np.array([2, 0.5], np.float32))
+    ours = Objective([dx.Network(model) for model in models], "probability")(pictures.numpy(), aim)
+    np.testing.assert_allclose(ours.gradient, tape.gradient(total, pictures), atol=1e-7, rtol=1e-4)

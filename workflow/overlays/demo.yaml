@@ -1,16 +1,17 @@
 # Every rule, offline, on tiny generated files. Its numbers mean nothing.
 generated: true
 results: results/demo
-threads: 1
+threads: {imagenet: 1}
 counts:
   default: &tiny
     seeds: 8
-    max_steps: 20
+    max_steps: 15
     comparison_seeds: 8
+    comparison_steps: 10
     scored: null
     coverage_draws: 3
     timing_runs: 2
-    step_budget: 10
+    step_budget: 5
     test_shares: [0.05]
     coverage_runs: 2
     training_digits: 1000

@@ -4,6 +4,7 @@ counts:
     seeds: 2000
     max_steps: 100
     comparison_seeds: 2000
+    comparison_steps: 100
     scored: null
     coverage_draws: 100
     timing_runs: 10

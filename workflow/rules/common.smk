@@ -21,7 +21,6 @@ def or_exit(function, *arguments):
 plan = Plan(or_exit(checked, config, ROOT / "workflow/schemas/config.schema.yaml"))
 RESULTS = plan.results
 ENVIRONMENT = str(ROOT / "envs/environment.yaml")
-THREADS = plan.config["threads"]
 DATA = f"{RESULTS}/data/{{dataset}}"
 MODELS = f"{RESULTS}/models/{{dataset}}"
 
@@ -40,6 +39,14 @@ wildcard_constraints:
     dataset="[a-z][a-z0-9_]*",
     campaign="differences|comparison",
     shard=r"\d+",
+
+
+def job_threads(wildcards):
+    return plan.threads(wildcards.dataset)
+
+
+def longest_first(wildcards):
+    return {"imagenet": 3, "driving": 2, "mnist": 1}.get(wildcards.dataset, 0)
 
 
 def trials(name, dataset="{dataset}"):

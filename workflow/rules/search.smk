@@ -10,7 +10,8 @@ rule generate:
         log_of("shards/{campaign}-{dataset}-{shard}"),
     conda:
         ENVIRONMENT
-    threads: THREADS
+    priority: longest_first
+    threads: job_threads
     resources:
         gpu=plan.gpu,
     params:
@@ -34,7 +35,8 @@ rule verify:
         log_of("{campaign}/{dataset}"),
     conda:
         ENVIRONMENT
-    threads: THREADS
+    priority: longest_first
+    threads: job_threads
     resources:
         gpu=plan.gpu,
     params:

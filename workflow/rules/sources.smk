@@ -8,6 +8,7 @@ rule fetch_data:
         log_of("data/{dataset}"),
     conda:
         ENVIRONMENT
+    priority: 4
     threads: 1
     resources:
         gpu=0,
@@ -28,6 +29,7 @@ checkpoint fetch_weights:
         log_of("weights/{dataset}"),
     conda:
         ENVIRONMENT
+    priority: 4
     threads: 1
     resources:
         gpu=0,
@@ -49,7 +51,8 @@ rule models:
         log_of("models/{dataset}"),
     conda:
         ENVIRONMENT
-    threads: THREADS
+    priority: longest_first
+    threads: job_threads
     resources:
         gpu=plan.gpu,
     params:

@@ -13,7 +13,8 @@ rule study:
         study="accuracy|code_coverage|overlap|diversity|input_coverage|twins|retraining|referee",
     conda:
         ENVIRONMENT
-    threads: THREADS
+    priority: longest_first
+    threads: job_threads
     resources:
         gpu=plan.gpu,
     params:
@@ -35,7 +36,8 @@ rule pollution_study:
         log_of("pollution/{dataset}"),
     conda:
         ENVIRONMENT
-    threads: THREADS
+    priority: longest_first
+    threads: job_threads
     resources:
         gpu=plan.gpu,
     params:

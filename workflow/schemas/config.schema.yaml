@@ -22,7 +22,7 @@ properties:
   weights: {enum: [released, train]}
   generated: {type: boolean}
   device: {enum: [auto, cpu, gpu]}
-  threads: {$ref: "#/$defs/count"}
+  threads: {type: object, additionalProperties: {$ref: "#/$defs/count"}}
   own:
     type: object
     propertyNames: {pattern: "^[a-z][a-z0-9_]*$"}
@@ -68,6 +68,7 @@ properties:
         seeds: {$ref: "#/$defs/count"}
         max_steps: {$ref: "#/$defs/count"}
         comparison_seeds: {$ref: "#/$defs/count"}
+        comparison_steps: {$ref: "#/$defs/count"}
         shard: {$ref: "#/$defs/count"}
         scored: {type: [integer, "null"], minimum: 1}
         coverage_draws: {$ref: "#/$defs/count"}

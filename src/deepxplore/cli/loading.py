@@ -22,7 +22,8 @@ def load_all(
     regression: bool = False,
 ) -> tuple[list[Network], Inputs]:
     models = [(str(path), load_model(path)) for path in paths]
-    inputs = read_inputs(arguments, inputs_path, Network(models[0][1], name=models[0][0]))
+    first, *_ = (Network(model, name=name) for name, model in models)  # refuses what cannot work
+    inputs = read_inputs(arguments, inputs_path, first)
     modes = choose_preprocessing(models, arguments.preprocess, inputs.pixels)
     networks = [
         Network(model, name=name, preprocess=mode, regression=regression)

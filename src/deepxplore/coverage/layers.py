@@ -68,7 +68,21 @@ def leaves(parent: keras.Layer, prefix: str = "") -> Iterator[tuple[str, keras.L
 
 
 @contextlib.contextmanager
-def listening(model: keras.Model, listener: Listener) -> Iterator[None]:
+def replacing_calls(calls: Sequence[tuple[keras.Layer, Callable[..., Any]]]) -> Iterator[None]:
+    """Give these layers other `call` functions while the block runs."""
+    own_calls = [(layer, vars(layer).get("call")) for layer, _ in calls]
+    try:
+        for layer, call in calls:
+            vars(layer)["call"] = call
+        yield
+    finally:
+        for layer, own in own_calls:
+            vars(layer).pop("call", None)
+            if own is not None:
+                vars(layer)["call"] = own
+
+
+def listening(model: keras.Model, listener: Listener) -> contextlib.AbstractContextManager[None]:
     """Pass each innermost layer's output through `listener` while the block runs.
 
     Wrapping `call` reaches nested, shared and subclassed layers, which `layer.output` does not.
@@ -87,16 +101,7 @@ def listening(model: keras.Model, listener: Listener) -> Iterator[None]:
         return heard
 
     layers = {id(layer): layer for _, layer in leaves(model)}.values()
-    own_calls = [(layer, vars(layer).get("call")) for layer in layers]
-    try:
-        for layer in layers:
-            vars(layer)["call"] = wrap(layer, layer.call)
-        yield
-    finally:
-        for layer, call in own_calls:
-            vars(layer).pop("call", None)
-            if call is not None:
-                vars(layer)["call"] = call
+    return replacing_calls([(layer, wrap(layer, layer.call)) for layer in layers])
 
 
 def inventory(

@@ -15,8 +15,8 @@ from deepxplore.coverage import layers, preprocessing
 from deepxplore.errors import InputError
 from deepxplore.rows import Array, Rows
 
-_PROBE_ROWS = 3
-_VALUES_IN_A_BATCH = 2**23
+_PROBE_ROWS = 2
+_VALUES_IN_A_BATCH = 2**22
 
 
 class Pass(NamedTuple):
@@ -89,6 +89,7 @@ class Network:
                 "Give the model one vector of classes or values for each input."
             )
         self.inventory = layers.inventory(self._body, calls, _PROBE_ROWS)
+        self.called = [layer for layer, _ in calls]
         values = rows.flat(np.asarray(output, np.float32))
         squashed = hasattr(output, "_keras_logits")
         if regression or (values.shape[1] == 1 and not squashed):
@@ -112,7 +113,7 @@ class Network:
 
     @property
     def batch_size(self) -> int:
-        """As many rows as keep a pass near 32 MB; larger batches gain nothing on a CPU."""
+        """As many rows as keep a pass near 16 MB; larger batches gain nothing on a CPU."""
         values = sum(layer.units for layer in self.inventory)
         return int(np.clip(_VALUES_IN_A_BATCH // max(values, 1), 3, 1024))
 

@@ -176,7 +176,8 @@ class Sources:
         )
         for attempt in range(1, ATTEMPTS + 1):
             try:
-                return downloader(url, str(draft), None)  # type: ignore[no-any-return]
+                downloader(url, str(draft), None)
+                return
             except requests.RequestException as error:
                 status = 0 if error.response is None else error.response.status_code
                 if _never_connected(error):

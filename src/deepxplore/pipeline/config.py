@@ -63,7 +63,7 @@ def checked(config: dict[str, Any], schema_file: Path) -> dict[str, Any]:
     names = [*PAPERS_DATASETS, *config["own"]]
     if taken := set(config["own"]) & {*PAPERS_DATASETS, "default", "all"}:
         raise InputError(f"config: own.{taken.pop()}: this name is taken. Choose another.")
-    for section in ("datasets", "search", "counts"):
+    for section in ("datasets", "search", "counts", "threads"):
         for name in config[section]:
             if name not in names and (section == "datasets" or name != "default"):
                 raise _unknown(f"dataset in {section}:", name, names)

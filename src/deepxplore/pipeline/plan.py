@@ -45,8 +45,11 @@ class Plan:
 
     def spec(self, stage: str, dataset: str | None = None, *also: str, **settings: Any) -> str:
         """A job's one parameter. `also` names the modules that the stage loads by name."""
-        threads = self.config["threads"] if dataset else 1
+        threads = self.threads(dataset) if dataset else 1
         return json.dumps(describe_job(self.results, stage, dataset, also, threads, settings))
+
+    def threads(self, dataset: str) -> int:
+        return int(self.config["threads"].get(dataset, self.config["threads"]["default"]))
 
     def section(self, name: str, dataset: str) -> dict[str, Any]:
         return dict(self.config[name]["default"] | self.config[name].get(dataset, {}))
@@ -115,7 +118,7 @@ class Plan:
             seed=self.config["seed"],
             search=self.search(dataset),
             seeds=[shard * counts["shard"], last],
-            max_steps=counts["max_steps"],
+            max_steps=counts["max_steps" if campaign == "differences" else "comparison_steps"],
         )
 
     def study_spec(self, study: str, dataset: str) -> str:

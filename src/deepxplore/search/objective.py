@@ -1,14 +1,16 @@
 """The joint objective and its gradient: one traced function, whatever the rows ask for."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from deepxplore import rows
 from deepxplore.backend import Tensor, never_alone, tf
+from deepxplore.coverage.layers import replacing_calls
 from deepxplore.coverage.network import Network, Pass
 from deepxplore.rows import Array, Rows
+from deepxplore.search.convolutions import faster_convolutions
 from deepxplore.search.oracles import Oracle, Steering, Tolerance
 
 SOFTNESS = 2.0  # in logits: how near the smallest lead another must be to count as well
@@ -102,16 +104,20 @@ class Objective:
         return outputs, leads, tape.gradient(total, feed, unconnected_gradients="zero")
 
     def _forward(self, feed: Tensor, neurons: Tensor, lambda2: Tensor) -> tuple[list[Pass], Tensor]:
-        """Each model's pass, and the objective's neuron term."""
+        """Each model's pass, and what the neuron term adds to the objective."""
         feeds = tf.split(feed, self._widths, 1) if self.sparse else [feed] * len(self.networks)
-        passes = [network.forward(fed) for network, fed in zip(self.networks, feeds, strict=True)]
-        term = tf.constant(0.0)
-        for index, (network, result) in enumerate(zip(self.networks, passes, strict=True)):
-            if self.with_neurons and network.neurons:
-                pairs = zip(network.layers, result.layers, strict=True)
-                means = tf.concat([tf.reduce_mean(x.by_channel(y), 1) for x, y in pairs], 1)
-                term += tf.reduce_sum(means * tf.one_hot(neurons[:, index], network.neurons))
-        return passes, lambda2 * term
+        passes, term = [], tf.constant(0.0)
+        with replacing_calls(faster_convolutions(self.networks)):
+            for index, (network, fed) in enumerate(zip(self.networks, feeds, strict=True)):
+                if not self.with_neurons or not network.neurons:
+                    passes.append(network.forward(fed))
+                    continue
+                weights = lambda2 * tf.one_hot(neurons[:, index], network.neurons)
+                by_layer = tf.split(weights, [layer.neurons for layer in network.inventory], 1)
+                parts: list[Tensor] = []
+                passes.append(network.forward(fed, _neuron_term(network, by_layer, parts)))
+                term += tf.add_n(parts) if parts else 0.0
+        return passes, term
 
     def _scores(self, outputs: Tensor, logits: Tensor) -> Tensor:
         if self.score == "log" and self.networks[0].kind != "regression":
@@ -133,3 +139,30 @@ class Objective:
         if not self.signed:
             values -= tf.reduce_mean(values, 1, keepdims=True)
         return (side * values - self.tolerance / 2) * 8 / self.tolerance
+
+
+def _neuron_term(
+    network: Network, weights: list[Tensor], parts: list[Tensor]
+) -> Callable[[int, Tensor], Tensor]:
+    """Adds each layer's weighted neurons to `parts`, or, cheaper, just to its gradient.
+
+    Nothing needs the objective's value, so a picture-like layer skips the mean over its positions.
+    """
+
+    def alter(index: int, output: Tensor) -> Tensor:
+        layer, own = network.inventory[index], weights[index]
+        if layer.left_out:
+            return output
+        if len(layer.shape) < 3 or layer.channels_first or index + 1 == len(weights):
+            parts.append(tf.reduce_sum(tf.reduce_mean(layer.by_channel(output), 1) * own))
+            return output
+        # Whole lines of the picture are added at once: broadcasting over a few channels is slow.
+        line = tf.tile(own * (layer.channels / layer.units), (1, layer.shape[-2]))[:, None]
+
+        def backward(upstream: Tensor) -> Tensor:
+            lines = tf.reshape(upstream, (-1, layer.units // line.shape[2], line.shape[2]))
+            return tf.reshape(lines + tf.cast(line, lines.dtype), (-1, *layer.shape))
+
+        return tf.custom_gradient(lambda values: (values, backward))(output)
+
+    return alter

@@ -33,7 +33,7 @@ class Settings:
     max_steps: int = 100
     target: int | None = None
     seed: int = 0
-    block: int = 50
+    block: int = 100
 
     score: str = "probability"
     neuron_draw: str = "step"
