@@ -1,4 +1,4 @@
-"""Rerun and audit the experiments of the DeepXplore paper. `snakemake --list-target-rules`."""
+# Reruns and audits the experiments of the DeepXplore paper. config.yaml has every setting.
 
 import sys
 from pathlib import Path

@@ -24,7 +24,11 @@ rule table:
         f"{RESULTS}/run.json",
         lambda w: trials_of(TABLES[w.table]),
     output:
-        report(f"{RESULTS}/tables/{{table}}.csv", caption="../report/table.rst", category="Tables"),
+        report(
+            f"{RESULTS}/tables/{{table}}.csv",
+            caption="../report/table.rst",
+            category="Tables",
+        ),
         f"{RESULTS}/tables/{{table}}.md",
         f"{RESULTS}/tables/{{table}}.tex",
         provenance("tables/{table}"),
@@ -47,7 +51,11 @@ rule figure:
         f"{RESULTS}/run.json",
         lambda w: trials_of(FIGURES[w.figure]),
     output:
-        report(f"{RESULTS}/figures/{{figure}}.png", caption="../report/figure.rst", category="Figures"),
+        report(
+            f"{RESULTS}/figures/{{figure}}.png",
+            caption="../report/figure.rst",
+            category="Figures",
+        ),
         f"{RESULTS}/figures/{{figure}}.pdf",
         provenance("figures/{figure}"),
     log:

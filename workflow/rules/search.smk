@@ -8,9 +8,9 @@ rule generate:
         provenance("shards/{campaign}-{dataset}-{shard}"),
     log:
         log_of("shards/{campaign}-{dataset}-{shard}"),
+    priority: longest_first
     conda:
         ENVIRONMENT
-    priority: longest_first
     threads: job_threads
     resources:
         gpu=plan.gpu,
@@ -33,15 +33,15 @@ rule verify:
         provenance("{campaign}/{dataset}"),
     log:
         log_of("{campaign}/{dataset}"),
+    priority: longest_first
     conda:
         ENVIRONMENT
-    priority: longest_first
     threads: job_threads
     resources:
         gpu=plan.gpu,
     params:
-        spec=lambda w: plan.spec("collect", w.dataset, **plan.config["studies"]["differences"]),
+        spec=lambda w: plan.spec(
+            "collect", w.dataset, **plan.config["studies"]["differences"]
+        ),
     shell:
         JOB
-
-

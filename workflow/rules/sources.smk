@@ -1,14 +1,13 @@
 rule fetch_data:
     """Prepare a dataset from the best source in reach."""
-
     output:
         directory(DATA),
         provenance("data/{dataset}"),
     log:
         log_of("data/{dataset}"),
+    priority: 4
     conda:
         ENVIRONMENT
-    priority: 4
     threads: 1
     resources:
         gpu=0,
@@ -27,9 +26,9 @@ checkpoint fetch_weights:
         provenance("weights/{dataset}"),
     log:
         log_of("weights/{dataset}"),
+    priority: 4
     conda:
         ENVIRONMENT
-    priority: 4
     threads: 1
     resources:
         gpu=0,
@@ -49,9 +48,9 @@ rule models:
         provenance("models/{dataset}"),
     log:
         log_of("models/{dataset}"),
+    priority: longest_first
     conda:
         ENVIRONMENT
-    priority: longest_first
     threads: job_threads
     resources:
         gpu=plan.gpu,
@@ -59,5 +58,3 @@ rule models:
         spec=lambda w: plan.models_spec(w.dataset),
     shell:
         JOB
-
-

@@ -11,9 +11,9 @@ rule study:
         log_of("{study}/{dataset}"),
     wildcard_constraints:
         study="accuracy|code_coverage|overlap|diversity|input_coverage|twins|retraining|referee",
+    priority: longest_first
     conda:
         ENVIRONMENT
-    priority: longest_first
     threads: job_threads
     resources:
         gpu=plan.gpu,
@@ -34,9 +34,9 @@ rule pollution_study:
         provenance("pollution/{dataset}"),
     log:
         log_of("pollution/{dataset}"),
+    priority: longest_first
     conda:
         ENVIRONMENT
-    priority: longest_first
     threads: job_threads
     resources:
         gpu=plan.gpu,
@@ -66,5 +66,3 @@ rule timing_study:
         spec=lambda w: plan.study_spec("timing", w.dataset),
     shell:
         JOB
-
-
