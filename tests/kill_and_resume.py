@@ -1,4 +1,4 @@
-"""Kill a one-dataset demo at random moments, and check that the same command gives the same results.
+"""Kill a one-dataset demo at random moments. The same command must give the same results.
 
     python tests/kill_and_resume.py [--dataset mnist] [--kills 10] [--fresh]
 

@@ -25,4 +25,5 @@ class Rules:
         """Standardise, then round integers half away from zero and cut booleans at 0.5."""
         standard = (raw - self.mean) / self.deviation
         rounded = np.sign(standard) * np.floor(np.abs(standard) + 0.5)
-        return np.where(self.boolean, standard >= 0.5, np.where(self.whole, rounded, standard))
+        encoded = np.where(self.whole, rounded, standard)
+        return np.asarray(np.where(self.boolean, standard >= 0.5, encoded))

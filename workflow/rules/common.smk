@@ -1,6 +1,5 @@
 import json
 import os
-import shlex
 
 from deepxplore.errors import InputError
 from deepxplore.pipeline.config import checked
@@ -28,9 +27,9 @@ if CODE.name == "src":
     os.environ["PYTHONPATH"] = os.pathsep.join(
         filter(None, [str(CODE), os.environ.get("PYTHONPATH")])
     )
-PYTHON = shlex.quote(sys.executable)
+os.environ["DEEPXPLORE_PYTHON"] = sys.executable
 JOB = (
-    "{PYTHON} -P -m deepxplore.pipeline {params.spec:q} --gpu {resources.gpu} "
+    '"$DEEPXPLORE_PYTHON" -P -m deepxplore.pipeline {params.spec:q} --gpu {resources.gpu} '
     "--log {log:q} --input {input:q} --output {output:q}"
 )
 

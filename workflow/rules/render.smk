@@ -1,3 +1,13 @@
+# These take seconds, which is less than a cluster takes to start a job.
+localrules:
+    index,
+    table,
+    figure,
+    audit,
+    html_report,
+    figures,
+
+
 rule index:
     """Record which datasets belong to the run."""
     input:
@@ -120,8 +130,10 @@ rule figures:
         log_of("redraw"),
     conda:
         ENVIRONMENT
+    params:
+        results=lambda w: RESULTS,
     shell:
-        "{PYTHON} -P -m deepxplore redraw {RESULTS:q} --locked >{log:q}"
+        '"$DEEPXPLORE_PYTHON" -P -m deepxplore redraw {params.results:q} --locked >{log:q}'
 
 
 for item in TABLES | FIGURES:

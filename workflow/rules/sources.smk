@@ -1,3 +1,9 @@
+# Compute nodes often have no network.
+localrules:
+    fetch_data,
+    fetch_weights,
+
+
 rule fetch_data:
     """Prepare a dataset from the best source in reach."""
     output:

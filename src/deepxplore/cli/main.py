@@ -137,7 +137,7 @@ _COMMANDS = {
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="deepxplore",
-        description="Differential testing of neural networks, and an audit of the DeepXplore paper.",
+        description="Differential testing of neural networks, and an audit of DeepXplore.",
         epilog="Exit status: 0 done, 1 a check failed, 2 bad input.",
     )
     parser.add_argument("--version", action="version", version=__version__)

@@ -122,7 +122,7 @@ class Network:
         """SHA-256 of the weights, which unlike that of the file does not depend on its date."""
         total = hashlib.sha256()
         for weight in self.model.weights:
-            total.update(np.ascontiguousarray(weight.numpy()))
+            total.update(np.ascontiguousarray(weight.numpy()).data)
         return total.hexdigest()
 
     @functools.cached_property

@@ -56,7 +56,12 @@ class PreprocessFeatures(keras.Layer):  # type: ignore[misc]
         **options: Any,
     ) -> None:
         super().__init__(**options | {"dtype": "float64"})
-        self._columns = {"mean": mean, "deviation": deviation, "whole": whole, "boolean": boolean}
+        self._columns: dict[str, list[Any]] = {
+            "mean": mean,
+            "deviation": deviation,
+            "whole": whole,
+            "boolean": boolean,
+        }
 
     def call(self, raw: Tensor) -> Tensor:
         column = {name: np.array(values) for name, values in self._columns.items()}
@@ -68,4 +73,7 @@ class PreprocessFeatures(keras.Layer):  # type: ignore[misc]
         return tf.stop_gradient(encoded) + (standard - tf.stop_gradient(standard))
 
     def get_config(self) -> dict[str, Any]:
-        return super().get_config() | {key: list(value) for key, value in self._columns.items()}
+        return {
+            **super().get_config(),
+            **{key: list(value) for key, value in self._columns.items()},
+        }

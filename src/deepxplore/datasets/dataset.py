@@ -77,7 +77,9 @@ class Dataset:
     @classmethod
     def load(cls, folder: Path) -> "Dataset":
         record = files.read_record(folder / "dataset.json", FORMAT_VERSION)
-        facts = {k: tuple(v) if isinstance(v, list) else v for k, v in record["facts"].items()}
+        facts: dict[str, Any] = {
+            k: tuple(v) if isinstance(v, list) else v for k, v in record["facts"].items()
+        }
         record["facts"] = Facts(**facts)
         record["splits"] = {
             name: Split(_load_rows(folder / name), _load_rows(folder / f"{name}-labels"))

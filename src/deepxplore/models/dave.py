@@ -1,6 +1,6 @@
 """The three DAVE-2 steering models."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -12,12 +12,12 @@ from deepxplore.models.authors_weights import load_authors_weights
 from deepxplore.models.family import Members, Supplies
 from deepxplore.models.training import Trainer, glorot, layer_seeds
 
-_STARTS = {
-    "glorot": glorot,
-    "normal": lambda seeds: {
-        "kernel_initializer": keras.initializers.TruncatedNormal(stddev=0.1, seed=next(seeds))
-    },
-}
+
+def _normal(seeds: Iterator[int]) -> dict[str, keras.Initializer]:
+    return {"kernel_initializer": keras.initializers.TruncatedNormal(stddev=0.1, seed=next(seeds))}
+
+
+_STARTS = {"glorot": glorot, "normal": _normal}
 
 
 def _steering(pixels: Tensor, features: Tensor, seeds: Iterator[int]) -> keras.Model:
@@ -83,7 +83,7 @@ def _train(supplies: Supplies, index: int, model: keras.Model) -> None:
 
 
 def make(supplies: Supplies) -> Members:
-    members = (
+    members: tuple[tuple[str, Callable[..., keras.Model], dict[str, str]], ...] = (
         ("DAVE-orig", build_dave, {"dense_start": "glorot"}),
         ("DAVE-norminit", build_dave, {"dense_start": "normal"}),
         ("DAVE-dropout", build_dave_dropout, {}),
@@ -93,7 +93,7 @@ def make(supplies: Supplies) -> Members:
             "preprocess": "caffe" if supplies.weights else "tf",
             "seed": supplies.seed + index,
         }
-        card, model = supplies.build(f"DRV_C{index + 1}", name, builder, **own, **shared)  # type: ignore[arg-type]
+        card, model = supplies.build(f"DRV_C{index + 1}", name, builder, **own, **shared)
         if supplies.weights:
             load_authors_weights(model, supplies.weights[index])
         else:

@@ -14,15 +14,12 @@ from deepxplore.render.catalogue import PAPERS_DATASETS
 _WORDS = {"true": True, "false": False, "null": None, "none": None}
 
 
-def _resolve(schema: dict[str, Any], root: dict[str, Any]) -> dict[str, Any]:
-    return root["$defs"][schema["$ref"].rpartition("/")[2]] if "$ref" in schema else schema  # type: ignore[no-any-return]
-
-
 def _typed(value: Any, schema: Any, root: dict[str, Any]) -> Any:
     """Values from `--config` arrive as text, and YAML reads 1e-3 as text too."""
     if not isinstance(schema, dict):
         return value
-    schema = _resolve(schema, root)
+    if "$ref" in schema:
+        schema = root["$defs"][schema["$ref"].rpartition("/")[2]]
     if isinstance(value, dict):
         known, other = schema.get("properties", {}), schema.get("additionalProperties")
         return {key: _typed(item, known.get(key, other), root) for key, item in value.items()}
@@ -51,7 +48,7 @@ def _unknown(place: str, name: str, known: list[str]) -> InputError:
 
 def checked(config: dict[str, Any], schema_file: Path) -> dict[str, Any]:
     schema = yaml.safe_load(schema_file.read_text())
-    config = _typed(config, schema, schema)
+    config = dict(_typed(config, schema, schema))
     errors = jsonschema.Draft202012Validator(schema).iter_errors(config)
     if error := jsonschema.exceptions.best_match(errors):
         place = ".".join(map(str, error.absolute_path))

@@ -3,7 +3,6 @@
 import io
 import json
 import math
-import textwrap
 from collections.abc import Callable
 from typing import Any
 
@@ -70,11 +69,13 @@ def _curves(axes: Axes, trials: pd.DataFrame, x: str, y: str) -> None:
 
 
 def _legend(figure: Figure, note: str) -> None:
-    entries = {}
+    entries: dict[str, Any] = {}
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
-    figure.legend(entries.values(), entries, loc="outside lower center", ncols=5, title=note)
+    figure.legend(
+        list(entries.values()), list(entries), loc="outside lower center", ncols=5, title=note
+    )
 
 
 def _pair(panel: SubFigure, example: Any) -> None:
@@ -85,11 +86,12 @@ def _pair(panel: SubFigure, example: Any) -> None:
     )
     for axes, (name, picture, answers) in zip(panel.subplots(1, 2), sides, strict=True):
         _picture(axes, picture)
+        axes.set_anchor("N")
         axes.set_title(name if name == "seed" else example.constraint, fontsize=7, pad=2)
         for place, (model, answer) in enumerate(zip(models, json.loads(answers), strict=True)):
             odd = name != "seed" and place == example.target
             axes.annotate(
-                f"{model[-2:]}: {textwrap.shorten(answer, 17, placeholder='…') if ' ' in answer else answer[:17]}",
+                f"{model[-2:]}: {answer if len(answer) < 18 else answer[:16] + '…'}",
                 (0, 0), (0, -8 - 8 * place), "axes fraction", "offset points", fontsize=6.5,
                 color="#B34700" if odd else "black", weight="bold" if odd else "normal",
             )  # fmt: skip
@@ -106,7 +108,7 @@ def figure08(results: Results) -> Figure:
     ]
     if not pictured:
         return _empty("This run has no picture dataset.")
-    heights = [1.9 if name in examples else 0.6 for name in pictured]
+    heights = [1.85 if name in examples else 0.6 for name in pictured]
     figure = Figure((WIDTH, sum(heights) + 0.2))
     bands = figure.subfigures(len(pictured), squeeze=False, height_ratios=heights)[:, 0]
     for dataset, band in zip(pictured, bands, strict=True):
@@ -175,7 +177,7 @@ def pollution(results: Results) -> Figure:
     if trials is None:
         return _empty("MNIST: not run")
     figure = Figure((WIDTH, 3.2))
-    left, right = figure.subfigures(1, 2, width_ratios=(1, 1.1))
+    left, right = figure.subfigures(1, 2, squeeze=False, width_ratios=(1, 1.1))[0]
     axes = left.subplots()
     for ranking in RANKINGS:
         runs = [own for _, own in trials.groupby("repeat") if own[ranking].notna().all()]

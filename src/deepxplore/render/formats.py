@@ -46,12 +46,12 @@ def _markdown(text: str) -> str:
 
 
 def to_markdown(table: Table) -> str:
+    def cell(each: Cell) -> str:
+        text = f"**{_markdown(each.text)}**" if each.strong else _markdown(each.text)
+        return f"{text} {_markdown(each.detail)}".strip()
+
     def line(cells: list[Cell]) -> str:
-        texts = [
-            f"{'**' * cell.strong}{_markdown(cell.text)}{'**' * cell.strong} {_markdown(cell.detail)}"
-            for cell in cells
-        ]
-        return f"| {' | '.join(text.strip() for text in texts)} |"
+        return f"| {' | '.join(map(cell, cells))} |"
 
     rule = "|" + "|".join("---" if n < table.labels else "---:" for n in range(len(table.header)))
     grid = "\n".join([line(table.header), rule + "|", *map(line, table.rows)])

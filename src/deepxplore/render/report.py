@@ -17,12 +17,21 @@ from deepxplore.render.layout import estimate_cell, number
 from deepxplore.render.tables import LAYOUTS
 
 ITEMS = {
-    "table01": "Table 1: models", "table02": "Table 2: differences", "table05": "Table 5: diversity",
-    "table06": "Table 6: code coverage", "table07": "Table 7: overlap",
-    "table08": "Table 8: full coverage", "table09": "Table 9: step size", "table10": "Table 10: λ₁",
-    "table11": "Table 11: λ₂", "table12": "Table 12: twins", "figure09": "Figure 9: coverage",
-    "figure10": "Figure 10: retraining", "pollution": "Pollution", "abstract": "One difference a second",
-}  # fmt: skip
+    "table01": "Table 1: models",
+    "table02": "Table 2: differences",
+    "table05": "Table 5: diversity",
+    "table06": "Table 6: code coverage",
+    "table07": "Table 7: overlap",
+    "table08": "Table 8: full coverage",
+    "table09": "Table 9: step size",
+    "table10": "Table 10: λ₁",
+    "table11": "Table 11: λ₂",
+    "table12": "Table 12: twins",
+    "figure09": "Figure 9: coverage",
+    "figure10": "Figure 10: retraining",
+    "pollution": "Pollution",
+    "abstract": "One difference a second",
+}
 # The figure, with its caption, that stands before a table.
 _FIGURE_BEFORE = {
     "table03": ("figure08", "Figure 8. Seeds and generated inputs, with each model's answer"),

@@ -109,7 +109,7 @@ LAYOUTS: dict[str, Callable[[Results], Table]] = {
          f"inputs found. {_DISTANCE} {_OVER_SEEDS}"],
     ),
     "table03": functools.partial(
-        _evasions, "drebin", "Table 3. Android features whose addition passes malware as benign", 12,
+        _evasions, "drebin", "Table 3. Android features that pass malware as benign", 12,
         "The first two malware seeds for which one model now says benign; at most 12 features "
         "of each are listed.",
     ),
@@ -157,9 +157,10 @@ LAYOUTS: dict[str, Callable[[Results], Table]] = {
         ["Dense layers are left out for picture models. A timeout is a run whose budget of steps "
          f"ended first; means are over the runs that finished. {_OVER_REPEATS}"],
     ),
-    "table09": functools.partial(_sweep, "table09", "Table 9. Time to the first difference, by step size"),
-    "table10": functools.partial(_sweep, "table10", "Table 10. Time to the first difference, by λ₁"),
-    "table11": functools.partial(_sweep, "table11", "Table 11. Time to the first difference, by λ₂"),
+    **{
+        item: functools.partial(_sweep, item, f"Table {n}. Time to the first difference, by {name}")
+        for n, item, name in ((9, "table09", "s"), (10, "table10", "λ₁"), (11, "table11", "λ₂"))
+    },
     "table12": Layout(
         "table12", "Table 12. Steps to tell LeNet-1 from a similar twin",
         [setting("Twin")],

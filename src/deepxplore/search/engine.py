@@ -88,7 +88,7 @@ class Engine:
         if batch_size is not None and batch_size < 1:
             raise InputError(f"The batch size is {batch_size}. Give a number of at least 1.")
         if settings.moves != "paper":
-            constraint = {"released": released, "guided": guided}[settings.moves](constraint)  # type: ignore[operator]
+            constraint = {"released": released, "guided": guided}[settings.moves](constraint)
         climb = Climb(
             self.objective(constraint, settings), self.predict, self.oracle, constraint, settings
         )

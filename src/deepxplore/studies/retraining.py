@@ -67,8 +67,8 @@ def measure(
         for card, (trainer, start, student, attack) in zip(subject.cards, students, strict=True):
             additions = {
                 "deepxplore": (ours.inputs, votes),
-                "fgsm": (attack.fgsm(plain.inputs), plain.labels),
-                "random": (plain.inputs, plain.labels),
+                "fgsm": (attack.fgsm(plain.inputs), labels[reserved[: len(ours)]]),
+                "random": (plain.inputs, labels[reserved[: len(ours)]]),
                 "control": (ours.inputs[:0], votes[:0]),
             }
             for method, (inputs, answers) in additions.items():

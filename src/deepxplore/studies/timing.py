@@ -57,7 +57,11 @@ def measure(
 
     def timed(searcher: Searcher, repeat: int, **changes: Any) -> _Stopwatch:
         seed = subject.seed_for("timing", repeat)
-        limits = {"max_steps": max_steps, "step_budget": step_budget, "cycles": step_budget}
+        limits: dict[str, Any] = {
+            "max_steps": max_steps,
+            "step_budget": step_budget,
+            "cycles": step_budget,
+        }
         settings = searcher.settings(block=1, seed=seed, **limits | changes)
         watch = _Stopwatch()
         searcher.run(pools[repeat], settings, batch_size=1, watch=watch)

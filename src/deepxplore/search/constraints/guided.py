@@ -155,7 +155,8 @@ class GuidedFeatures(Features):
         heading /= np.abs(heading).max(axis=1, keepdims=True) + 1e-30
         # Each round dares more than the last.
         size = step * FEATURE_STRIDE * FEATURE_DECAY**age * (1 + walk.draws.step // FEATURE_ROUND)
-        return np.clip(walk.state + size[:, None] * heading * self.rules.deviation, low, high)
+        state = walk.state + size[:, None] * heading * self.rules.deviation
+        return np.asarray(np.clip(state, low, high))
 
 
 class GuidedAdditions(AddFeatures):

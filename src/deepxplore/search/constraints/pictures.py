@@ -65,7 +65,7 @@ class Light(Unconstrained):
         shift = rows.flat(state)[:, 0] - rows.flat(seeds)[:, 0]
         if seeds.dtype.kind != "f":
             shift = self.whole(shift)
-        return np.clip(seeds + rows.per_row(shift, seeds), *self.bounds).astype(seeds.dtype)
+        return np.asarray(np.clip(seeds + rows.per_row(shift, seeds), *self.bounds), seeds.dtype)
 
 
 class Patch(Unconstrained):

@@ -1,0 +1,32 @@
+"""The models and data of a finished run, for the benchmarks."""
+
+import argparse
+from pathlib import Path
+
+import yaml
+
+from deepxplore.datasets.dataset import Dataset
+from deepxplore.models import store
+from deepxplore.studies.searcher import Searcher
+from deepxplore.studies.subject import Subject
+
+CONFIG = yaml.safe_load((Path(__file__).parents[1] / "config.yaml").read_text())
+
+
+def parser(description: str | None) -> argparse.ArgumentParser:
+    made = argparse.ArgumentParser(description=description)
+    made.add_argument("datasets", nargs="*", default=CONFIG["datasets"])
+    made.add_argument("--results", type=Path, default=Path("results"))
+    return made
+
+
+def search_settings(dataset: str) -> dict[str, object]:
+    return CONFIG["search"]["default"] | CONFIG["search"][dataset]
+
+
+def load_searcher(results: Path, dataset: str) -> Searcher:
+    folder = results / "models" / dataset
+    cards = store.load_cards(folder)
+    networks = [store.load(folder, card) for card in cards]
+    data = Dataset.load(results / "data" / dataset)
+    return Searcher(Subject(data, cards, networks, search=search_settings(dataset)))

@@ -1,0 +1,87 @@
+"""The examples, and the snippets in the docs, run as written."""
+
+import ast
+import re
+import runpy
+import shlex
+
+import numpy as np
+import pytest
+import yaml
+from PIL import Image
+from small_models import linear
+from support import ROOT
+from test_config import config
+
+import deepxplore as dx
+from deepxplore.cli.main import main
+from deepxplore.render.catalogue import FIGURES, TABLES
+
+pytestmark = pytest.mark.xdist_group("search")
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def snippets(language):
+    return [
+        s for page in PAGES for s in re.findall(f"```{language}\n(.*?)```", page.read_text(), re.S)
+    ]
+
+
+@pytest.fixture
+def users_files(picture_models, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    networks, seeds = picture_models
+    for network, name in zip(networks, "ab", strict=False):
+        network.model.save(f"{name}.keras")
+    np.save("seeds.npy", seeds)
+    (tmp_path / "pictures").mkdir()
+    for number, seed in enumerate(seeds[:8]):
+        Image.fromarray(seed[..., 0]).save(f"pictures/{number}.png")
+    for name, slope in (("old", 0.1), ("new", 0.3)):
+        linear([[0, slope], [0, 0], [0, 0]], [0, -4]).save(f"{name}.keras")
+    (tmp_path / "rows.csv").write_text("id,pages,size,signed\nx,1,20.5,0\ny,4,9.5,1\n")
+    (tmp_path / "rules.csv").write_text(snippets("csv")[0])
+
+
+@pytest.mark.parametrize("name", ["quantised_copy", "custom_constraint"])
+def test_examples(users_files, capsys, name):
+    runpy.run_path(str(ROOT / f"examples/{name}.py"))
+    summary, verified = capsys.readouterr().out.splitlines()
+    assert ast.literal_eval(summary)["found"] > 5
+    assert verified == "Verified: True"
+
+
+def test_python_snippets(users_files):
+    names = {}
+    for snippet in snippets("python"):
+        exec(snippet, names)
+    assert len(dx.Suite.load("suite.h5")) > 0
+
+
+def test_command_snippets(users_files):
+    lines = "\n".join(snippets("sh")).replace("\\\n", " ").splitlines()
+    commands = [x for x in lines if re.match("deepxplore (coverage|generate|verify)", x)]
+    assert len(commands) > 3
+    for command in commands:
+        force = ["--force"] * ("generate" in command)
+        assert main([*shlex.split(command, comments=True)[1:], *force]) == 0, command
+
+
+def test_config_snippets():
+    for snippet in snippets("yaml"):
+        assert yaml.safe_load(snippet).keys() <= config(snippet).keys()
+
+
+def test_links_lead_somewhere_and_every_target_is_listed():
+    for page in PAGES:
+        for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
+            assert (page.parent / link).exists(), (page, link)
+    experiments = (ROOT / "docs/experiments.md").read_text()
+    assert [name for name in TABLES | FIGURES if f"`{name}`" not in experiments] == []
+
+
+def test_every_public_name_imports_and_is_documented():
+    manual = (ROOT / "docs/own-models.md").read_text()
+    for name in dx.__all__:
+        assert getattr(dx, name).__name__ == name
+        assert re.search(rf"`{name}\b", manual), name
