@@ -14,6 +14,7 @@ from support import ROOT
 from test_config import config
 
 import deepxplore as dx
+from deepxplore.audit.claims import assumptions
 from deepxplore.cli.main import main
 from deepxplore.render.catalogue import FIGURES, TABLES
 
@@ -85,3 +86,8 @@ def test_every_public_name_imports_and_is_documented():
     for name in dx.__all__:
         assert getattr(dx, name).__name__ == name
         assert re.search(rf"`{name}\b", manual), name
+
+
+def test_the_manual_and_the_report_list_the_same_assumptions():
+    experiments = (ROOT / "docs/experiments.md").read_text()
+    assert [each for each in assumptions() if each["assumption"] not in experiments] == []

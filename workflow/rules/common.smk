@@ -23,11 +23,10 @@ ENVIRONMENT = str(ROOT / "envs/environment.yaml")
 DATA = f"{RESULTS}/data/{{dataset}}"
 MODELS = f"{RESULTS}/models/{{dataset}}"
 
-if CODE.name == "src":
-    os.environ["PYTHONPATH"] = os.pathsep.join(
-        filter(None, [str(CODE), os.environ.get("PYTHONPATH")])
-    )
-os.environ["DEEPXPLORE_PYTHON"] = sys.executable
+PATHS = [str(CODE)] if CODE.name == "src" else []
+PATHS += filter(None, os.getenv("PYTHONPATH", "").split(os.pathsep))
+# In the environment and not in the command, so that moving the folder reruns nothing.
+os.environ.update(DEEPXPLORE_PYTHON=sys.executable, PYTHONPATH=os.pathsep.join(PATHS))
 JOB = (
     '"$DEEPXPLORE_PYTHON" -P -m deepxplore.pipeline {params.spec:q} --gpu {resources.gpu} '
     "--log {log:q} --input {input:q} --output {output:q}"
