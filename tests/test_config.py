@@ -85,8 +85,8 @@ STAGES = {
 @pytest.mark.parametrize(
     ("file", "old", "new", "affected"),
     [
-        ("search/engine.py", "# Finds are", "# Inputs found are", set()),
-        ("search/engine.py", "The state of one search.", "One search.", set()),
+        ("search/run.py", "# Finds are", "# Inputs found are", set()),
+        ("search/run.py", "The state of one search.", "One search.", set()),
         ("search/climb.py", "1e-5", "1e-6", {"search"}),
         ("render/figures.py", "#0072B2", "#000000", {"figure"}),
         ("render/templates/style.css", "68rem", "60rem", {"report"}),

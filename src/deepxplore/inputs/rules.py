@@ -1,5 +1,6 @@
 """The rules file: `feature,type,may`, with optional `min` and `max`."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -19,8 +20,10 @@ def _records(path: Path) -> tuple[list[tuple[int, dict[str, str]]], str]:
     for start, line in enumerate(lines):
         header = [plain(cell) for cell in line.cells]
         if set(_COLUMNS[:3]) <= set(header):
-            if unknown := [name for name in header if name not in _COLUMNS]:
-                raise InputError(f"{path}: unknown column '{unknown[0]}'. Use {_COLUMNS}.")
+            for name in set(header) - set(_COLUMNS):
+                # Remarks are welcome, but a misnamed bound must not be passed over in silence.
+                if re.search("min|max|low|high|upper|bound", name):
+                    raise InputError(f"{path}: unknown column '{name}'. Name bounds min and max.")
             body = lines[start + 1 :]
             for each in body:
                 if len(each.cells) > len(header):

@@ -1,6 +1,5 @@
-"""The search engine: keeps a batch full of seeds, and turns what they find into a suite."""
+"""The search engine: a set of models, with the objectives traced for them."""
 
-import dataclasses
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -8,11 +7,8 @@ from tqdm import tqdm
 
 from deepxplore import rows
 from deepxplore.coverage.network import Network, after_first_layer
-from deepxplore.coverage.profile import activations
 from deepxplore.errors import InputError
 from deepxplore.rows import Array, Rows
-from deepxplore.search import batch as batches
-from deepxplore.search.batch import Batch
 from deepxplore.search.climb import Climb
 from deepxplore.search.constraints.base import Constraint
 from deepxplore.search.constraints.guided import guided
@@ -20,9 +16,9 @@ from deepxplore.search.constraints.released import released
 from deepxplore.search.ledger import Ledger
 from deepxplore.search.objective import Objective
 from deepxplore.search.oracles import Oracle
+from deepxplore.search.run import Run
 from deepxplore.search.settings import Settings
-from deepxplore.search.shrink import shrink
-from deepxplore.suite import ATTEMPT_FIELDS, DISPUTED, FAILED, FOUND, ROW_FIELDS, Suite
+from deepxplore.suite import Suite
 
 
 class Interrupted(KeyboardInterrupt):
@@ -93,7 +89,7 @@ class Engine:
             self.objective(constraint, settings), self.predict, self.oracle, constraint, settings
         )
         index = np.arange(rows.count(seeds)) if seed_index is None else seed_index
-        run = _Run(self, climb, seeds, index, batch_size or self.batch_size(constraint))
+        run = Run(self.networks, climb, seeds, index, batch_size or self.batch_size(constraint))
         with tqdm(total=run.ledger.end, unit="seed", disable=not progress) as bar:
             try:
                 while not run.ledger.done:
@@ -106,146 +102,6 @@ class Engine:
             except KeyboardInterrupt:
                 raise Interrupted(run.suite()) from None
         return run.suite()
-
-
-class _Run:
-    """The state of one search."""
-
-    def __init__(
-        self, engine: Engine, climb: Climb, seeds: Rows, seed_index: Array, batch_size: int
-    ) -> None:
-        self.engine, self.climb, self.settings = engine, climb, climb.settings
-        self.seeds, self.seed_index, self.batch_size = seeds, seed_index, batch_size
-        neurons = [network.neurons for network in engine.networks]
-        self.ledger = Ledger(neurons, len(seed_index), self.settings)
-        self.started = 0
-        self.waiting: Batch = {}
-        self.flight: Batch = {}
-        self.landed: list[Batch] = []  # finished, but not yet in the ledger
-        self.attempts: list[Batch] = []
-        self.finds: list[Batch] = []
-
-    def step(self) -> None:
-        self._fill()
-        if batches.size(self.flight):
-            ledger = self.ledger
-            flight, finished = self.climb.advance(self.flight, ledger.candidates, ledger.step_limit)
-            self.flight = flight
-            if finished:
-                self.landed.append(finished)
-        # Finds are profiled many at a time, unless the next seeds are waiting for their coverage.
-        if not batches.size(self.flight) or sum(map(batches.size, self.landed)) >= self._enough:
-            self._book()
-
-    @property
-    def _enough(self) -> int:
-        return self.batch_size // (2 if self.settings.shrink_passes else 8)
-
-    def _fill(self) -> None:
-        room = self.batch_size - batches.size(self.flight)
-        last = min(self.started + self.batch_size, self.ledger.horizon)
-        if batches.size(self.waiting) < room and self.started < last:
-            new = self._start(np.arange(self.started, last))
-            disputed = new["outcome"] == DISPUTED
-            if disputed.any():
-                self._enter(batches.take(new, disputed), None)
-            self.waiting = batches.join([self.waiting, batches.take(new, ~disputed)])
-            self.started = last
-        if room and batches.size(self.waiting):
-            admitted = np.arange(batches.size(self.waiting)) < room
-            self.flight = batches.join([self.flight, batches.take(self.waiting, admitted)])
-            self.waiting = {} if admitted.all() else batches.take(self.waiting, ~admitted)
-
-    def _start(self, attempts: Array) -> Batch:
-        cycle, position = np.divmod(attempts, max(len(self.seed_index), 1))
-        seeds = self.seeds[position]
-        if len(attempts):
-            self.climb.constraint.check(seeds)
-        return self.climb.start(attempts, seeds, self.seed_index[position], cycle)
-
-    def _store(self, found: Batch) -> Batch:
-        """Turn found rows into rows of the suite."""
-        constraint, oracle = self.climb.constraint, self.engine.oracle
-        found["inputs"] = constraint.valid(found["state"], found["seeds"])
-        found["out_of_range"] = np.zeros(batches.size(found), np.int64)
-        if self.settings.judge == "raw":
-            found["out_of_range"] = constraint.out_of_range(found["state"], found["seeds"])
-            found["outputs"] = self.engine.predict(found["inputs"])
-        elif self.settings.shrink_passes and constraint.shrinks and batches.size(found):
-            found = shrink(self.climb, found)
-        found["predictions"] = oracle.answers(found["outputs"])
-        found["survives"] = oracle.disputed(found["outputs"])
-        own = {k: v for k, v in batches.parameters(found).items() if not k.startswith("_")}
-        kept = {name: found[name] for name in ("attempt", "passes", *ROW_FIELDS)}
-        return kept | batches.as_columns(own)
-
-    def _book(self) -> None:
-        if self.landed:
-            finished = batches.join(self.landed)
-            is_found, found = finished["outcome"] == FOUND, None
-            if is_found.any():
-                found = self._store(batches.take(finished, is_found))
-                finished["passes"][is_found] = found["passes"]
-            self._enter(finished, found)
-            self.landed = []
-        if self.started > self.ledger.horizon:
-            self._discard(self.ledger.horizon)
-        self.ledger.settle()
-
-    def _enter(self, finished: Batch, found: Batch | None) -> None:
-        active = None
-        if found:
-            counted = [network for network in self.engine.networks if network.neurons]
-            if counted:
-                values = np.hstack([activations(network, found["inputs"]) for network in counted])
-                active = values > self.settings.threshold
-            self.finds.append(found)
-        self.attempts.append({name: finished[name] for name in ("attempt", *ATTEMPT_FIELDS)})
-        is_found = finished["outcome"] == FOUND
-        self.ledger.record(finished["attempt"], finished["steps"], is_found, active)
-
-    def _discard(self, horizon: int) -> None:
-        """Throw away what ran ahead on coverage that is about to change."""
-
-        def before(batch: Batch) -> Batch:
-            return batches.take(batch, batch["attempt"] < horizon) if batch else {}
-
-        self.flight, self.waiting = before(self.flight), before(self.waiting)
-        self.attempts, self.finds = [*map(before, self.attempts)], [*map(before, self.finds)]
-        self.started = horizon
-        self.ledger.forget_beyond_horizon()
-
-    def _in_order(self, parts: list[Batch], empty: Batch) -> Batch:
-        joined = batches.join([*parts, empty])
-        order = np.argsort(joined["attempt"], kind="stable")
-        return batches.take(joined, order[joined["attempt"][order] < self.ledger.end])
-
-    def suite(self) -> Suite:
-        nothing = self._start(np.arange(0))
-        nothing["outputs"] = self.engine.predict(nothing["seeds"])
-        attempts = self._in_order(self.attempts, nothing)
-        finds = self._in_order(self.finds, self._store(dict(nothing)))
-        # After Ctrl-C a find may have been stored a moment before its attempt.
-        finds = batches.take(finds, np.isin(finds["attempt"], attempts["attempt"]))
-        if self.ledger.cut_short:
-            attempt, steps = self.ledger.cut_short
-            finds = batches.take(finds, finds["attempt"] != attempt)
-            attempts["outcome"][-1], attempts["steps"][-1] = FAILED, steps
-            attempts["passes"][-1] = steps + 1
-            if attempts["first_apart"][-1] > steps:
-                attempts["first_apart"][-1] = -1
-        return Suite(
-            settings=dataclasses.asdict(self.settings),
-            models=[
-                {"name": each.name, "checksum": each.checksum, "preprocess": each.preprocess}
-                for each in self.engine.networks
-            ],
-            oracle=self.engine.oracle.describe(),
-            constraint=self.climb.constraint.describe(),
-            **{name: finds[name] for name in ROW_FIELDS},
-            parameters=batches.parameters(finds),
-            attempts={name: attempts[name] for name in ATTEMPT_FIELDS},
-        )
 
 
 def _check_comparable(networks: Sequence[Network]) -> None:
