@@ -1,6 +1,7 @@
 """Getting pinned files: from a named folder, a mirror, the cache or a download, in that order."""
 
 import csv
+import errno
 import gzip
 import hashlib
 import sys
@@ -198,6 +199,8 @@ class Sources:
             name = Path(pin.path).name
             path = Path(huggingface_hub.hf_hub_download(pin.hub[0], name, revision=pin.hub[1]))
         except Exception as error:  # the client's errors share no base class
+            if getattr(error, "errno", None) == errno.ENOSPC:
+                raise
             print(f"{pin.urls[0]}: not used ({error})", file=sys.stderr)
             return None
         if pin.matches(path):

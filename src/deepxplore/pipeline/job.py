@@ -38,7 +38,8 @@ class Job:
 
 
 def checksums(results: Path, paths: Iterable[Path]) -> dict[str, str]:
-    found = [file for path in paths for file in files.visible_files(path)]
+    # Not subfolders: short of memory, Keras unpacks a model into one, perhaps for another job.
+    found = [f for path in paths for f in files.visible_files(path) if path in (f, f.parent)]
     return {file.relative_to(results).as_posix(): files.sha256(file) for file in found}
 
 
