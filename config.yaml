@@ -82,7 +82,8 @@ training:
   mnist: {epochs: 10, batch_size: 256}   # [code] with Adadelta at rate 1
   pdf: {epochs: 10, batch_size: 64}      # [code]
   drebin: {steps: 2010, batch_size: 64}  # [code]
-  driving: {epochs: 12, batch_size: 32, learning_rate: 0.0003}  # [ours] Adam, with flips
+  # [ours] Adam, with flips. A model no better than steering straight starts again, with a new seed.
+  driving: {epochs: 12, batch_size: 32, learning_rate: 0.0003, attempts: 3}
 
 studies:
   differences:

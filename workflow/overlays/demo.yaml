@@ -22,7 +22,7 @@ training:
   mnist: {epochs: 3, batch_size: 32}
   pdf: {epochs: 3}
   drebin: {steps: 150}
-  driving: {epochs: 3, batch_size: 8}
+  driving: {epochs: 3, batch_size: 8, attempts: 1}
 studies:
   diversity: {repeats: 2}
   overlap: {pairs: 20, repeats: 3}

@@ -95,6 +95,7 @@ properties:
         properties:
           epochs: {$ref: "#/$defs/count"}
           batch_size: {$ref: "#/$defs/count"}
+          attempts: {$ref: "#/$defs/count"}
           learning_rate: {$ref: "#/$defs/positive"}
   studies:
     type: object

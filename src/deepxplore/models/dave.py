@@ -1,5 +1,7 @@
 """The three DAVE-2 steering models."""
 
+import functools
+import math
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -8,9 +10,12 @@ from deepxplore.backend import Tensor, keras
 from deepxplore.coverage.network import Network
 from deepxplore.coverage.preprocessing import Preprocess
 from deepxplore.datasets.dataset import Split
+from deepxplore.errors import InputError
 from deepxplore.models.authors_weights import load_authors_weights
 from deepxplore.models.family import Members, Supplies
 from deepxplore.models.training import Trainer, glorot, layer_seeds
+
+CLEARLY_BETTER = 0.95  # of the error of steering straight, which a constant model also reaches
 
 
 def _normal(seeds: Iterator[int]) -> dict[str, keras.Initializer]:
@@ -62,24 +67,32 @@ def mirror_some(batch: Split, rng: np.random.Generator) -> Split:
     return Split(frames, np.where(flips, -batch.labels, batch.labels))
 
 
-def _train(supplies: Supplies, index: int, model: keras.Model) -> None:
-    """Keep the epoch that does best on the validation blocks."""
+def _train(supplies: Supplies, model: keras.Model, seed: int) -> bool:
+    """Keep the epoch that does best on the validation blocks. Does it beat steering straight?"""
     recipe, splits, network = supplies.training, supplies.dataset.splits, Network(model)
+    validation = splits["validation"]
+    if not len(validation) or not len(splits["test"]):
+        raise InputError("The drive is too short to split by time. Name one of 25 seconds or more.")
 
     def validation_error() -> float:
-        angles = network.predict(splits["validation"].inputs)[:, 0]
-        return float(np.mean((angles - splits["validation"].labels) ** 2))
+        return float(np.mean((network.predict(validation.inputs)[:, 0] - validation.labels) ** 2))
 
+    # At its full rate, Adam's first steps can switch off all ten units of the last layer for good.
+    warm_up = 2 * math.ceil(len(splits["train"]) / recipe["batch_size"])
+    rate = keras.optimizers.schedules.PolynomialDecay(0.0, warm_up, recipe["learning_rate"])
     trainer = Trainer(
         model,
-        keras.optimizers.Adam(recipe["learning_rate"]),
+        keras.optimizers.Adam(rate),
         recipe["batch_size"],
-        supplies.seed + index,
+        seed,
         loss=keras.losses.mean_squared_error,
-        checkpoint=supplies.checkpoints.path(f"model{index}.npz"),
+        checkpoint=supplies.checkpoints.path(f"seed{seed}.npz"),
     )
     trainer.train(splits["train"], recipe["epochs"], augment=mirror_some, validate=validation_error)
     model.set_weights(trainer.best_weights)
+    straight = float(np.mean(np.asarray(validation.labels) ** 2))
+    print(f"seed {seed}: validation MSE {trainer.best_loss:.4f}, against {straight:.4f} straight")
+    return trainer.best_loss < CLEARLY_BETTER * straight
 
 
 def make(supplies: Supplies) -> Members:
@@ -89,13 +102,14 @@ def make(supplies: Supplies) -> Members:
         ("DAVE-dropout", build_dave_dropout, {}),
     )
     for index, (name, builder, own) in enumerate(members):
-        shared = {
-            "preprocess": "caffe" if supplies.weights else "tf",
-            "seed": supplies.seed + index,
-        }
-        card, model = supplies.build(f"DRV_C{index + 1}", name, builder, **own, **shared)
+        build = functools.partial(supplies.build, f"DRV_C{index + 1}", name, builder, **own)
         if supplies.weights:
+            card, model = build(preprocess="caffe", seed=0)
             load_authors_weights(model, supplies.weights[index])
         else:
-            _train(supplies, index, model)
+            for attempt in range(supplies.training["attempts"]):
+                seed = supplies.seed + index + attempt * len(members)
+                card, model = build(preprocess="tf", seed=seed)
+                if _train(supplies, model, seed):
+                    break
         yield card, model

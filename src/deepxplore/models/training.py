@@ -2,6 +2,7 @@
 
 import io
 import itertools
+import math
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -83,8 +84,9 @@ class Trainer:
             rng = np.random.default_rng([self.seed, self.epoch])
             order = rng.permutation(len(data))
             order = order[order < len(data) - leave_out]
-            for start in range(0, len(order), self.batch_size):
-                batch = data.take(order[start : start + self.batch_size])
+            # Even batches: a small last one would shake the model just before it is scored.
+            for part in np.array_split(order, math.ceil(len(order) / self.batch_size)):
+                batch = data.take(part)
                 batch = augment(batch, rng) if augment else batch
                 inputs = batch.inputs.astype(self.model.inputs[0].dtype)
                 self._step(inputs, np.asarray(batch.labels, np.float32))

@@ -54,7 +54,7 @@ def _picture(axes: Axes, encoded: str) -> None:
 
 
 def _curves(axes: Axes, trials: pd.DataFrame, x: str, y: str) -> None:
-    """For each method, the mean over repeats in per cent, with its 95% interval as a band."""
+    """For each method, the mean over repeats in per cent, with a band; see `_bands`."""
     for method, (colour, line) in _LINES.items():
         runs = 100 * trials[trials.method == method].groupby(["repeat", x])[y].mean().unstack()
         if len(runs):
@@ -62,10 +62,19 @@ def _curves(axes: Axes, trials: pd.DataFrame, x: str, y: str) -> None:
             value, low, high = zip(
                 *((each.value, each.low, each.high) for each in points), strict=True
             )
+            if trials.repeat.nunique() < 3:
+                low, high = runs.min(), runs.max()
             axes.plot(runs.columns, value, line, color=colour, label=words(method), clip_on=False)
             axes.fill_between(runs.columns, low, high, color=colour, alpha=0.12, linewidth=0)
     axes.set_xticks(sorted(trials[x].unique()), [f"{n:g}" for n in sorted(trials[x].unique())])
     axes.grid(alpha=0.25)
+
+
+def _bands(runs: int) -> str:
+    """An interval over two runs is so wide that it would hide the curves."""
+    if runs < 3:
+        return "bands span the two runs" if runs == 2 else "one run"
+    return f"95% bands over {runs} runs"
 
 
 def _legend(figure: Figure, note: str) -> None:
@@ -144,10 +153,10 @@ def figure09(results: Results) -> Figure:
             _message(axes, f"{title(dataset)}:\n{why}")
             continue
         _curves(axes, equally_many(trials), "threshold", "coverage")
-        sample = f"{trials.wanted.min():,} inputs, {trials.repeat.nunique()} run(s)"
-        axes.set_title(f"{title(dataset)} (basis: {trials.basis.iloc[0]})\n{sample}")
+        sample = f"{trials.wanted.min():,} inputs, {_bands(trials.repeat.nunique())}"
+        axes.set_title(f"{title(dataset)} (basis: {trials.basis.iloc[0]})\n{sample}", fontsize=7)
         axes.set(xlabel="Threshold t", ylabel="Neuron coverage (%)", ylim=(0, 102))
-    _legend(figure, "Means over the models; bands are 95% intervals over runs")
+    _legend(figure, "Means over the models")
     return figure
 
 
@@ -162,13 +171,10 @@ def figure10(results: Results) -> Figure:
         _curves(bottom, own, "epoch", "on_differences")
         top.set_title(f"{model} (basis: {own.basis.iloc[0]})")
         bottom.set(xlabel="Epochs of retraining", ylim=(0, 102))
-        # With few runs a band can be many times wider than all that the curves do.
-        scores = 100 * own.accuracy
-        top.set_ylim(scores.min() - 0.15, scores.max() + 0.15)
-    grid[0, 0].set_ylabel("Accuracy on test digits (%)")
-    grid[1, 0].set_ylabel("Accuracy on fresh differences (%)")
+    grid[0, 0].set_ylabel("Accuracy (%) on\ntest digits")
+    grid[1, 0].set_ylabel("Accuracy (%) on\nfresh differences")
     sample = f"{trials.added.min()} inputs added to {trials.training_digits.min():,}"
-    _legend(figure, f"{sample}; bands are 95% intervals over {trials.repeat.nunique()} run(s)")
+    _legend(figure, f"{sample}; {_bands(trials.repeat.nunique())}")
     return figure
 
 
