@@ -62,6 +62,7 @@ counts:
   driving:
     seeds: 30
     comparison_seeds: 30
+    comparison_steps: 50
     shard: 250
     coverage_draws: 20
     step_budget: 100
@@ -74,7 +75,7 @@ counts:
     scored: 100
     coverage_draws: 3
     timing_runs: 1
-    step_budget: 3
+    step_budget: 2
     test_shares: []
     coverage_runs: 1
 

@@ -89,7 +89,7 @@ STAGES = {
         ("search/run.py", "The state of one search.", "One search.", set()),
         ("search/climb.py", "1e-5", "1e-6", {"search"}),
         ("render/figures.py", "#0072B2", "#000000", {"figure"}),
-        ("render/templates/style.css", "68rem", "60rem", {"report"}),
+        ("render/templates/style.css", "72rem", "60rem", {"report"}),
         ("audit/claims.csv", "98.33", "98.34", {"table", "figure", "report"}),
         ("studies/overlap.py", "20 * count", "30 * count", {"overlap"}),
         ("models/lenet.py", "(4, 12)", "(4, 13)", {"models"}),

@@ -64,7 +64,8 @@ def _curves(axes: Axes, trials: pd.DataFrame, x: str, y: str) -> None:
             )
             if trials.repeat.nunique() < 3:
                 low, high = runs.min(), runs.max()
-            axes.plot(runs.columns, value, line, color=colour, label=words(method), clip_on=False)
+            style: Any = {"color": colour, "clip_on": False, "zorder": 3 + (method == "deepxplore")}
+            axes.plot(runs.columns, value, line, label=words(method), **style)
             axes.fill_between(runs.columns, low, high, color=colour, alpha=0.12, linewidth=0)
     axes.set_xticks(sorted(trials[x].unique()), [f"{n:g}" for n in sorted(trials[x].unique())])
     axes.grid(alpha=0.25)

@@ -37,7 +37,7 @@ def card(example: Mapping[str, Any]) -> dict[str, Any]:
         shown["pictures"] = [
             ("seed", example["seed_png"]),
             ("result", example["input_png"]),
-            (f"change, up to {change.max()}", png.encode(change, (0, max(change.max(), 1)))),
+            (f"change ≤ {change.max()}", png.encode(change, (0, max(change.max(), 1)))),
         ]
     return shown
 

@@ -64,12 +64,12 @@ def _of_comparisons(results: Results) -> Iterator[Headline]:
     for key, each in measured(results, "coverage_term").items():
         if key.measure == "behind_joint" and key.setting.endswith("no_coverage"):
             gap = each.estimate
-            side = "more" if gap.low > 0 else "fewer" if gap.high < 0 else "no clear change in"
+            side = "rises" if gap.low > 0 else "falls" if gap.high < 0 else "is much the same"
             sides.setdefault(side, []).append(title(key.dataset))
     if sides:
-        parts = [f"{side} differences on {', '.join(names)}" for side, names in sides.items()]
+        parts = [f"{side} on {', '.join(names)}" for side, names in sides.items()]
         yield "coverage_term", "Does the coverage term help the search?", (
-            f"On the same seeds it gives {'; '.join(parts)}."
+            f"With it, the number of differences {'; '.join(parts)}."
         )  # fmt: skip
     solved = {
         search: sum(e.value * e.n / 100 for e in _values(results, "searches", "found", search))
