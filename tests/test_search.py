@@ -162,6 +162,20 @@ def test_ctrl_c_keeps_what_was_found(search, picture_models):
     assert dx.verify_suite(stop.value.suite, picture_models[0]).ok
 
 
+def test_ctrl_c_keeps_finds_that_were_waiting_to_be_shrunk(search, picture_models):
+    steps = iter(range(100))
+
+    def interrupt(ledger):
+        if next(steps) == 3:
+            assert ledger.recorded()[1] == 0
+            raise KeyboardInterrupt
+
+    with pytest.raises(dx.Interrupted) as stop:
+        search(name="strong", batch_size=500, watch=interrupt)
+    assert len(stop.value.suite) == (search(name="strong").steps <= 3).sum() > 0
+    assert dx.verify_suite(stop.value.suite, picture_models[0]).ok
+
+
 def test_draws_are_uniform_and_depend_on_the_seed_alone():
     index = np.arange(5000)
     draws = Draws(keys(3, index, 0 * index), 0 * index)

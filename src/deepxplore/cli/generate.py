@@ -8,12 +8,13 @@ import time
 from pathlib import Path
 from typing import Any
 
-from deepxplore import api, examples, files
+from deepxplore import api, examples, files, rows
 from deepxplore.cli.export import check_export, export
 from deepxplore.cli.loading import load_all
 from deepxplore.coverage.preprocessing import UNITS
 from deepxplore.errors import InputError
 from deepxplore.inputs.load import Inputs
+from deepxplore.inputs.pictures import Pictures
 from deepxplore.inputs.rules import read_rules
 from deepxplore.inputs.tables import Table
 from deepxplore.render.gallery import gallery_page
@@ -81,6 +82,9 @@ def _write(arguments: argparse.Namespace, suite: Suite, seeds: Inputs) -> Path:
     suite.save(arguments.out)
     shown = range(min(len(suite), GALLERY_ROWS))
     described = [examples.describe(suite, row, (), seeds.columns or ()) for row in shown]
+    if isinstance(seeds.rows, Pictures):
+        for example in described:
+            example["seed_index"] = seeds.rows.paths[example["seed_index"]].name
     page = gallery_page(arguments.out.name, _sentence(suite.summary()), described, len(suite))
     gallery: Path = arguments.out.with_suffix(".html")
     files.write_text(gallery, page)
@@ -96,6 +100,9 @@ def run(arguments: argparse.Namespace) -> int:
     constraint = _constraint(arguments, seeds, networks[0].preprocess)
     if arguments.export:
         check_export(arguments.export, seeds)
+    if isinstance(seeds.rows, Pictures):  # a corrupt one must not end a long search halfway
+        for _ in rows.batches(seeds.rows, 64):
+            pass
     settings = {key: value for key in _SETTINGS if (value := getattr(arguments, key)) is not None}
 
     started, status = time.perf_counter(), 0

@@ -95,11 +95,13 @@ class Engine:
                 while not run.ledger.done:
                     run.step()
                     if progress:
-                        bar.set_postfix(found=run.ledger.found, refresh=False)
-                        bar.update(run.ledger.settled - bar.n)
+                        finished, found = run.progress()
+                        bar.set_postfix(found=found, refresh=False)
+                        bar.update(finished - bar.n)
                     if watch:
                         watch(run.ledger)
             except KeyboardInterrupt:
+                run.salvage()
                 raise Interrupted(run.suite()) from None
         return run.suite()
 

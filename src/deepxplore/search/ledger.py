@@ -64,6 +64,11 @@ class Ledger:
             number = int(attempt) // self.settings.block
             self._gains[number] = self._gains.get(number, False) | neurons
 
+    def recorded(self) -> tuple[int, int]:
+        """The attempts and the finds so far, settled or not."""
+        waiting = self._finished.values()
+        return self.settled + len(waiting), self.found + sum(found for _, found in waiting)
+
     def forget_beyond_horizon(self) -> None:
         horizon, block = self.horizon, self.settings.block
         self._finished = {key: value for key, value in self._finished.items() if key < horizon}

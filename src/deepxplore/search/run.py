@@ -76,7 +76,7 @@ class Run:
             self.climb.constraint.check(seeds)
         return self.climb.start(attempts, seeds, self.seed_index[position], cycle)
 
-    def _store(self, found: Batch) -> Batch:
+    def _store(self, found: Batch, shrinking: bool = False) -> Batch:
         """Turn found rows into rows of the suite."""
         constraint, oracle = self.climb.constraint, self.climb.oracle
         found["inputs"] = constraint.valid(found["state"], found["seeds"])
@@ -84,7 +84,7 @@ class Run:
         if self.settings.judge == "raw":
             found["out_of_range"] = constraint.out_of_range(found["state"], found["seeds"])
             found["outputs"] = self.climb.predict(found["inputs"])
-        elif self.settings.shrink_passes and constraint.shrinks and batches.size(found):
+        elif shrinking and self.settings.shrink_passes and constraint.shrinks:
             found = shrink(self.climb, found)
         found["predictions"] = oracle.answers(found["outputs"])
         found["survives"] = oracle.disputed(found["outputs"])
@@ -92,14 +92,16 @@ class Run:
         kept = {name: found[name] for name in ("attempt", "passes", *ROW_FIELDS)}
         return kept | batches.as_columns(own)
 
+    def _book_rows(self, finished: Batch, shrinking: bool) -> None:
+        is_found, found = finished["outcome"] == FOUND, None
+        if is_found.any():
+            found = self._store(batches.take(finished, is_found), shrinking)
+            finished["passes"][is_found] = found["passes"]
+        self._enter(finished, found)
+
     def _book(self) -> None:
         if self.landed:
-            finished = batches.join(self.landed)
-            is_found, found = finished["outcome"] == FOUND, None
-            if is_found.any():
-                found = self._store(batches.take(finished, is_found))
-                finished["passes"][is_found] = found["passes"]
-            self._enter(finished, found)
+            self._book_rows(batches.join(self.landed), shrinking=True)
             self.landed = []
         if self.started > self.ledger.horizon:
             self._discard(self.ledger.horizon)
@@ -128,6 +130,23 @@ class Run:
         self.started = horizon
         self.ledger.forget_beyond_horizon()
 
+    def progress(self) -> tuple[int, int]:
+        """How many attempts have finished, in whatever order, and how many found an input."""
+        finished, found = self.ledger.recorded()
+        for part in self.landed:
+            finished, found = (
+                finished + batches.size(part),
+                found + (part["outcome"] == FOUND).sum(),
+            )
+        return finished, int(found)
+
+    def salvage(self) -> None:
+        """After Ctrl-C, which may have come in the middle of booking: book the rest, unshrunk."""
+        booked = np.concatenate([np.arange(0), *(part["attempt"] for part in self.attempts)])
+        self.finds = [batches.take(part, np.isin(part["attempt"], booked)) for part in self.finds]
+        for part in self.landed:
+            self._book_rows(batches.take(part, ~np.isin(part["attempt"], booked)), shrinking=False)
+
     def _in_order(self, parts: list[Batch], empty: Batch) -> Batch:
         joined = batches.join([*parts, empty])
         order = np.argsort(joined["attempt"], kind="stable")
@@ -138,8 +157,6 @@ class Run:
         nothing["outputs"] = self.climb.predict(nothing["seeds"])
         attempts = self._in_order(self.attempts, nothing)
         finds = self._in_order(self.finds, self._store(dict(nothing)))
-        # After Ctrl-C a find may have been stored a moment before its attempt.
-        finds = batches.take(finds, np.isin(finds["attempt"], attempts["attempt"]))
         if self.ledger.cut_short:
             attempt, steps = self.ledger.cut_short
             finds = batches.take(finds, finds["attempt"] != attempt)
