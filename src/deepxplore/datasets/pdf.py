@@ -26,8 +26,7 @@ PINS = [Pin(f"pdf/{n}.csv", f"sha256:{value}", (f"{_URL}{n}.csv",)) for n, value
 
 
 def load(sources: Sources) -> Dataset:
-    options = {"float_precision": "round_trip", "low_memory": False}
-    tables = [pd.read_csv(path, **options) for path in sources.get_all(PINS)]
+    tables = [pd.read_csv(path, low_memory=False) for path in sources.get_all(PINS)]
     names = list(tables[0].columns[2:])
     splits = {
         name: Split(table[names].to_numpy(np.float64), table["class"].to_numpy(np.int64))
