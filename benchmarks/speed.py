@@ -1,12 +1,14 @@
 """Seed-steps a second of the whole `paper` search, beside what it could be compared with."""
 
+import contextlib
 import math
 import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from subprocess import PIPE
 
 import numpy as np
 from common import load_searcher, parser
@@ -18,9 +20,10 @@ from deepxplore.studies.searcher import Searcher
 
 # Seeds and steps for the whole search, and the batch of the plain pass.
 SIZES = {
-    "mnist": (1000, 100, 256), "pdf": (4000, 100, 1024), "drebin": (1500, 100, 1024),
-    "driving": (24, 50, 12), "imagenet": (3, 3, 3),
+    "mnist": (2000, 100, 256), "pdf": (2000, 100, 1024), "drebin": (2000, 100, 1024),
+    "driving": (36, 50, 12), "imagenet": (3, 10, 3),
 }  # fmt: skip
+Rate = Callable[[], float]  # measures seed-steps a second, each time that it is called
 
 
 def rate(work: Callable[[], object], count: float, seconds: float = 2.0) -> float:
@@ -61,7 +64,7 @@ def plain_step(networks: list[Network]) -> Callable[[Tensor, Tensor], Tensor]:
     return step
 
 
-def one_at_a_time(searcher: Searcher) -> float:
+def one_at_a_time(searcher: Searcher) -> Rate:
     networks, state = dense(searcher, 1)
     step, rng = plain_step(networks), np.random.default_rng(0)
 
@@ -70,21 +73,24 @@ def one_at_a_time(searcher: Searcher) -> float:
         np.ptp(outputs.argmax(axis=2))
         state[:] += 1e-3 * gradient / (np.sqrt(np.mean(gradient**2)) + 1e-5)
 
-    return rate(work, 1)
+    return lambda: rate(work, 1)
 
 
-def art_pgd(searcher: Searcher, batch: int) -> float:
+def art_pgd(searcher: Searcher, batch: int) -> Rate:
     from art.attacks.evasion import ProjectedGradientDescent
     from art.estimators.classification import TensorFlowV2Classifier
 
     networks, seeds = dense(searcher, batch)
-    pixels = keras.Input(networks[0].input_shape)
-    together = keras.Model(pixels, sum(each.model(pixels) for each in networks) / len(networks))
+
+    @tf.function(autograph=False)
+    def together(pixels: Tensor, training: bool = False) -> Tensor:
+        return tf.add_n([each.model(pixels) for each in networks]) / len(networks)
+
     loss, shape = keras.losses.CategoricalCrossentropy(), networks[0].input_shape
     victim = TensorFlowV2Classifier(together, 10, shape, loss, clip_values=(0, 255))
     options = {"eps": 64, "eps_step": 4, "max_iter": 20, "batch_size": batch, "verbose": False}
     attack = ProjectedGradientDescent(victim, **options)
-    return rate(lambda: attack.generate(seeds), 20 * batch)
+    return lambda: rate(lambda: attack.generate(seeds), 20 * batch)
 
 
 def operations(networks: list[Network]) -> float:
@@ -97,45 +103,69 @@ def operations(networks: list[Network]) -> float:
     )
 
 
-def whole_search(searcher: Searcher, seeds: int, steps: int) -> float:
+def whole_search(searcher: Searcher, seeds: int, steps: int) -> Rate:
     index = searcher.seeds(seeds)
-    searcher.run(index[: seeds // 4 or 3], searcher.settings(max_steps=max(steps // 3, 1)))
-    started = time.perf_counter()
-    suite = searcher.run(index, searcher.settings(max_steps=steps))
-    return suite.summary()["seed_steps"] / (time.perf_counter() - started)
+    searcher.run(index[:100], searcher.settings(max_steps=steps // 10))
+
+    def measure() -> float:
+        started = time.perf_counter()
+        suite = searcher.run(index, searcher.settings(max_steps=steps))
+        return suite.summary()["seed_steps"] / (time.perf_counter() - started)
+
+    return measure
 
 
-def compare(results: Path, dataset: str, matrix_rate: float) -> None:
+@contextlib.contextmanager
+def port_process(results: Path, dataset: str) -> Iterator[Rate]:
+    """The port runs without oneDNN, which can be slow on one picture, so in its own process."""
+    command = [sys.executable, __file__, dataset, "--results", str(results), "--port"]
+    environment = os.environ | {"TF_ENABLE_ONEDNN_OPTS": "0"}
+    with subprocess.Popen(command, stdin=PIPE, stdout=PIPE, env=environment, text=True) as port:
+
+        def measure() -> float:
+            print(file=port.stdin, flush=True)
+            return float(port.stdout.readline())
+
+        measure()
+        yield measure
+
+
+def compare(results: Path, dataset: str, rounds: int) -> None:
+    """The contestants take turns, so that a busy moment on the machine favours none."""
     searcher, (seeds, steps, batch) = load_searcher(results, dataset), SIZES[dataset]
-    ours = whole_search(searcher, seeds, steps)
     networks, inputs = dense(searcher, batch)
-    step, neurons = plain_step(networks), np.arange(batch) % 50
-    others = {"the plain batched pass": rate(lambda: step(inputs, neurons), batch)}
-    if dataset != "imagenet":
-        # The port runs without oneDNN, which is slow on one picture; that needs its own process.
-        command = [sys.executable, __file__, dataset, "--results", str(results), "--port"]
-        port = subprocess.check_output(command, env=os.environ | {"TF_ENABLE_ONEDNN_OPTS": "0"})
-        others["one seed at a time"] = float(port)
-    if dataset == "mnist":
-        others["ART's PGD"] = art_pgd(searcher, batch)
-    share = ours * operations(searcher.engine.networks) / matrix_rate
-    print(f"{dataset}: {ours:,.1f} seed-steps a second, {share:.0%} of the arithmetic limit")
-    for name, theirs in others.items():
-        print(f"  {ours / theirs:5.2f} x {name} ({theirs:,.1f})", flush=True)
+    step, neurons, square = plain_step(networks), np.arange(batch) % 50, tf.ones((2048, 2048))
+    in_a_product = 2 * 2048**3 / operations(searcher.engine.networks)
+    rates = {
+        "ours": whole_search(searcher, seeds, steps),
+        "the plain batched pass": lambda: rate(lambda: step(inputs, neurons), batch),
+        "the arithmetic limit": lambda: rate(lambda: square @ square, in_a_product, 1),
+    }
+    with contextlib.ExitStack() as stack:
+        if dataset != "imagenet":
+            rates["one seed at a time"] = stack.enter_context(port_process(results, dataset))
+        if dataset == "mnist":
+            rates["ART's PGD"] = art_pgd(searcher, batch)
+        table = np.array([[measure() for measure in rates.values()] for _ in range(rounds)])
+    print(f"{dataset}: {np.median(table[:, 0]):,.1f} seed-steps a second")
+    for name, theirs in list(zip(rates, table.T, strict=True))[1:]:
+        low, middle, high = np.percentile(table[:, 0] / theirs, (0, 50, 100))
+        spread = f"{low:.2f} to {high:.2f}"
+        print(f"  {middle:5.2f} x ({spread}) {name}, {np.median(theirs):,.1f}", flush=True)
 
 
 def main() -> None:
     options = parser(__doc__)
-    options.add_argument("--port", action="store_true", help="print the port's rate alone")
+    options.add_argument("--rounds", type=int, default=3)
+    options.add_argument("--port", action="store_true", help="print the port's rate for each line")
     arguments = options.parse_args()
     if arguments.port:
-        print(one_at_a_time(load_searcher(arguments.results, arguments.datasets[0])))
+        measure = one_at_a_time(load_searcher(arguments.results, arguments.datasets[0]))
+        for _ in sys.stdin:
+            print(measure(), flush=True)
         return
-    square = tf.ones((2048, 2048))
-    matrix_rate = rate(lambda: square @ square, 2 * 2048**3)
-    print(f"matrix multiplication: {matrix_rate / 1e9:.0f} GFLOP/s")
     for dataset in arguments.datasets:
-        compare(arguments.results, dataset, matrix_rate)
+        compare(arguments.results, dataset, arguments.rounds)
 
 
 if __name__ == "__main__":

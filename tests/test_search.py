@@ -290,12 +290,12 @@ def test_attacks_on_bits_keep_to_their_budget(bits):
     assert rows.changed(seeds, attack.pgd(seeds, 10, 0.25)).max() == 6
 
 
-def convolutional(seed, shape, *first):
+def convolutional(seed, shape, pooling, *first):
     layers, seeds = keras.layers, layer_seeds(seed)
     options = {"bias_initializer": keras.initializers.Constant(0.1), **glorot(seeds)}
     stack = [
         layers.Conv2D(2 + seed, *first, activation="relu", **options),
-        layers.AveragePooling2D(2),
+        getattr(layers, pooling)(2),
     ]
     stack += [layers.Conv2D(3, 2, **glorot(seeds)), layers.Flatten()]
     start = [keras.Input(shape), layers.Rescaling(0.01 * (1 + seed // 2))]
@@ -312,9 +312,10 @@ def convolutional(seed, shape, *first):
         ((19, 19, 2), (2, 4, "valid")),
     ],
 )
-def test_the_fast_paths_give_the_plain_gradient(shape, first, rng):
+@pytest.mark.parametrize("pooling", ["MaxPooling2D", "AveragePooling2D"])
+def test_the_fast_paths_give_the_plain_gradient(shape, first, pooling, rng):
     """The first two models share a first convolution; the third rescales differently."""
-    models = [convolutional(seed, shape, *first) for seed in range(3)]
+    models = [convolutional(seed, shape, pooling, *first) for seed in range(3)]
     pictures = tf.constant(rng.integers(0, 256, (4, *shape)), tf.float32)
     target, neurons = np.array([0, 1, 2, 1]), rng.integers(0, 10, (4, 3))
     direction = np.eye(3, dtype=np.float32)[[0, 2, 1, 1]]

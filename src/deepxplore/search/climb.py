@@ -1,6 +1,6 @@
 """The inner loop: start seeds, take one step with all rows in flight, and judge them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from deepxplore.search import batch as batches
 from deepxplore.search.batch import Batch
 from deepxplore.search.constraints.base import Constraint, Walk
 from deepxplore.search.draws import Draws, keys
+from deepxplore.search.ledger import Candidates
 from deepxplore.search.objective import Aim, Evaluation, Objective
 from deepxplore.search.oracles import Oracle
 from deepxplore.search.settings import Settings
@@ -76,14 +77,19 @@ class Climb:
             return self.oracle.apart(outputs, flight["target"])
         return self.oracle.found(outputs, flight["target"], flight["direction"])
 
-    def _draw_neurons(self, flight: Batch, candidates: Sequence[Array]) -> Array:
+    def _draw_neurons(self, flight: Batch, candidates: Candidates) -> Array:
         step = flight["steps"] * (self.settings.neuron_draw == "step")
-        picks = Draws(flight["key"], step).integers("neuron", *map(len, candidates))
-        columns = zip(candidates, picks.T, strict=True)
-        return np.stack([among[pick] if len(among) else pick for among, pick in columns], axis=1)
+        neurons = np.zeros_like(flight["neurons"])
+        shares = Draws(flight["key"], step).uniform("neuron", neurons.shape[1])
+        for first, by_model in candidates.items():
+            later = flight["attempt"] >= first
+            for model, among in enumerate(by_model):
+                if len(among):
+                    neurons[later, model] = among[(shares[later, model] * len(among)).astype(int)]
+        return neurons
 
     def advance(
-        self, flight: Batch, candidates: Sequence[Array], step_limit: int
+        self, flight: Batch, candidates: Candidates, step_limit: int
     ) -> tuple[Batch, Batch]:
         """Judge each row's input, then move the rows that go on. Returns those and the rest."""
         inputs = flight["state"]

@@ -1,11 +1,12 @@
 """Faster first convolutions, chosen from the models' structure.
 
 A convolution's gradient toward one or three channels fills a fraction of a vector register, and
-takes half of a small model's step. So it is computed for a tile of pixels at once, and layers
-that do the same to the same picture in several models run as one.
+takes half of a small model's step. So it is computed for a tile of pixels at once, and layers that
+do the same to the same picture in several models run as one, as does the pooling after them.
 """
 
-from collections import defaultdict
+import itertools
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -14,8 +15,9 @@ from deepxplore.backend import Tensor, keras, tf
 from deepxplore.coverage.network import Network
 from deepxplore.rows import Array
 
-THIN = 8  # input channels: one vector register of floats
+THIN = 8  # input channels: fewer fill no vector register
 
+Stage = list[keras.Layer]  # one layer of each model that takes part
 Replacement = tuple[keras.Layer, Callable[[Tensor], Tensor]]
 
 
@@ -47,7 +49,7 @@ def _tiled_gradient(
     upstream: Tensor, kernel: Tensor, layer: keras.Layer, shape: Sequence[int]
 ) -> Tensor:
     height, width, channels = shape
-    wanted = (2, 4) if channels == 1 else (2, 2)
+    wanted = (4, 4) if channels == 1 else (2, 2)
     tiles = [stride * -(-n // stride) for n, stride in zip(wanted, layer.strides, strict=True)]
     (down, pad_down), (across, pad_across) = (
         _taps(*axis, layer.padding == "same")
@@ -66,8 +68,8 @@ def _tiled_gradient(
     return tf.reshape(tf.transpose(tiled, (0, 2, 1, 3)), whole)[:, :height, :width]
 
 
-def _convolve(pictures: Tensor, layers: Sequence[keras.Layer]) -> list[Tensor]:
-    """The outputs of layers that differ in their filters alone."""
+def _convolve(pictures: Tensor, layers: Stage) -> Tensor:
+    """The outputs, side by side, of layers that differ in their filters alone."""
     first, rectifies = layers[0], layers[0].activation.__name__ == "relu"
     kernel = tf.concat([tf.convert_to_tensor(each.kernel) for each in layers], 3)
     biases = [tf.convert_to_tensor(x.bias) if x.use_bias else tf.zeros(x.filters) for x in layers]
@@ -84,30 +86,56 @@ def _convolve(pictures: Tensor, layers: Sequence[keras.Layer]) -> list[Tensor]:
 
         return output, backward
 
-    output = tf.custom_gradient(forward)(pictures)
-    return list(tf.split(output, [x.filters for x in layers], 3)) if layers[1:] else [output]
+    return tf.custom_gradient(forward)(pictures)
 
 
-def _group_replacements(layers: list[keras.Layer]) -> list[Replacement]:
+def _replacements(
+    convolutions: Stage, pools: Stage, alter: Callable[[Stage, Tensor], Tensor]
+) -> list[Replacement]:
+    """The first call computes all. TensorFlow drops the outputs that nothing else reads."""
     outputs: dict[int, Tensor] = {}
 
-    def call_of(place: int) -> Callable[[Tensor], Tensor]:
+    def share_out(layers: Stage, joint: Tensor) -> Tensor:
+        joint = alter(layers, joint)
+        parts = tf.split(joint, [each.filters for each in convolutions], 3)
+        outputs.update(zip(map(id, layers), parts, strict=True))
+        return joint
+
+    def run(pictures: Tensor) -> None:
+        joint = share_out(convolutions, _convolve(pictures, convolutions))
+        if pools:
+            share_out(pools, tf.nn.max_pool2d(joint, *_pooling(pools[0])))
+
+    def call_of(layer: keras.Layer) -> Callable[[Tensor], Tensor]:
         def call(pictures: Tensor) -> Tensor:
-            if place not in outputs:
-                outputs.update(enumerate(_convolve(pictures, layers)))
-            return outputs.pop(place)
+            if not outputs:
+                run(pictures)
+            return outputs[id(layer)]
 
         return call
 
-    return [(layer, call_of(place)) for place, layer in enumerate(layers)]
+    return [(layer, call_of(layer)) for layer in (*convolutions, *pools)]
+
+
+def _chain(model: keras.Model) -> list[keras.Layer]:
+    """The model's first layers, for as long as each takes the output of the one before."""
+    if isinstance(model, keras.Sequential):
+        return list(model.layers)
+    chain = []
+    for depth in sorted(model._nodes_by_depth, reverse=True):
+        node, *others = model._nodes_by_depth[depth]
+        if others or len(node.input_tensors) > 1 or not isinstance(node.operation, keras.Layer):
+            break
+        chain.append(node.operation)
+    return chain
 
 
 def _preparation(network: Network, layer: keras.Layer) -> object:
     """What happens to the picture before `layer`, if that is only fixed rescaling; else None."""
     steps: list[object] = [network.preprocess]
-    for other in network.model.layers:
+    for other in _chain(network.model):
         if other is layer:
-            return repr(steps) if _is_chain(network.model) else None
+            return repr(steps)
         if type(other).__name__ in ("Rescaling", "Preprocess"):
             steps.append({k: v for k, v in other.get_config().items() if k != "name"})
         elif not isinstance(other, keras.layers.InputLayer):
@@ -115,25 +143,37 @@ def _preparation(network: Network, layer: keras.Layer) -> object:
     return None
 
 
-def _is_chain(model: keras.Model) -> bool:
-    """Whether each operation feeds the next and no other, from the input to the first weights."""
-    if isinstance(model, keras.Sequential):
-        return len({id(layer) for layer in model.layers}) == len(model.layers)
-    for depth in sorted(model._nodes_by_depth, reverse=True):
-        node, *others = model._nodes_by_depth[depth]
-        if others or len(node.input_tensors) > 1 or not isinstance(node.operation, keras.Layer):
-            return False
-        if node.operation.weights:
-            return True
-    return False
+def _pooling(layer: keras.Layer) -> tuple[object, ...]:
+    """The window, strides and padding of a plain max-pooling layer. Empty for any other."""
+    is_plain = type(layer) is keras.layers.MaxPooling2D and (
+        (layer.data_format, layer.compute_dtype) == ("channels_last", "float32")
+    )
+    return (layer.pool_size, layer.strides, layer.padding.upper()) if is_plain else ()
 
 
-def faster_convolutions(networks: Sequence[Network]) -> list[Replacement]:
-    """New `call` functions for thin convolutions. They give no gradient toward the weights."""
-    thin = [(network, layer) for network in networks for layer in network.called if _is_thin(layer)]
-    groups: dict[object, list[keras.Layer]] = defaultdict(list)
-    for network, layer in thin:
-        if sum(other is layer for _, other in thin) == 1:
-            kind = (layer.kernel_size, layer.strides, layer.padding, layer.activation.__name__)
-            groups[_preparation(network, layer) or id(layer), kind].append(layer)
-    return [each for layers in groups.values() for each in _group_replacements(layers)]
+def faster_convolutions(
+    networks: Sequence[Network], alter: Callable[[Stage, Tensor], Tensor]
+) -> list[Replacement]:
+    """New `call` functions, for one pass. They give no gradient toward the weights.
+
+    `alter` may replace the joint output of the layers that run as one.
+    """
+    calls = Counter(id(layer) for network in networks for layer in network.called)
+    following = {
+        id(layer): after
+        for network in networks
+        for layer, after in itertools.pairwise(_chain(network.model))
+        if calls[id(after)] == 1
+    }
+    groups: dict[object, Stage] = defaultdict(list)
+    for network in networks:
+        for layer in network.called:
+            if _is_thin(layer) and calls[id(layer)] == 1:
+                kind = (layer.kernel_size, layer.strides, layer.padding, layer.activation.__name__)
+                groups[_preparation(network, layer) or id(layer), kind].append(layer)
+    replacements = []
+    for convolutions in groups.values():
+        pools = [following.get(id(layer)) for layer in convolutions]
+        alike = all(_pooling(pool) and _pooling(pool) == _pooling(pools[0]) for pool in pools)
+        replacements += _replacements(convolutions, pools if alike else [], alter)
+    return replacements

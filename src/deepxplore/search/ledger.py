@@ -1,8 +1,8 @@
 """The outer loop's books: which attempts count, what they covered, and when to stop.
 
 Attempts finish in any order, but are settled in order, and coverage changes only at the end of a
-block. Later blocks may run ahead on the bet that it will not change. When the bet is lost their
-work is thrown away, so the result is that of running the blocks one after another.
+block. Later blocks may run ahead on the bet that the earlier ones will cover nothing more. When the
+bet is lost their work is thrown away, so the result is that of running one block after another.
 """
 
 from collections.abc import Sequence
@@ -11,6 +11,9 @@ import numpy as np
 
 from deepxplore.rows import Array
 from deepxplore.search.settings import Settings
+
+# The neurons that each model draws from, by the first attempt that they hold for, in order.
+Candidates = dict[int, list[Array]]
 
 
 class Ledger:
@@ -23,20 +26,20 @@ class Ledger:
         self.cut_short: tuple[int, int] | None = None  # the attempt that the budget ended in; steps
         self._finished: dict[int, tuple[int, bool]] = {}
         self._gains: dict[int, Array] = {}  # by block: the neurons that it has activated anew
-        self._run_ahead = False
+        self._steady = False  # whether the last settled block covered nothing new
+        self.spoiled = self.end  # attempts from here on ran on coverage that has since changed
         self._choose_candidates()
 
     @property
     def done(self) -> bool:
         return self.settled >= self.end
 
-    @property
-    def horizon(self) -> int:
-        """Attempts below this may run."""
+    def horizon(self, reach: int) -> int:
+        """Attempts below this may run: all while coverage is steady, else the blocks in reach."""
+        if self._steady and not self._gains:
+            return self.end
         block = self.settings.block
-        if not self._run_ahead:
-            return min(self.end, (self.settled // block + 1) * block)
-        return min([self.end, *((number + 1) * block for number in self._gains)])
+        return min(self.end, -(-max(reach, self.settled + 1) // block) * block)
 
     @property
     def step_limit(self) -> int:
@@ -45,13 +48,23 @@ class Ledger:
         return int(min(self.settings.max_steps, left))
 
     def shares(self) -> list[float]:
-        return [float(part.mean()) if len(part) else 1.0 for part in self._by_model()]
+        return [float(part.mean()) if len(part) else 1.0 for part in self._by_model(self.covered)]
 
-    def _by_model(self) -> list[Array]:
-        return np.split(self.covered, self._model_ends)
+    def _by_model(self, covered: Array) -> list[Array]:
+        return np.split(covered, self._model_ends)
+
+    def _covered_before(self, block: int) -> Array:
+        earlier = [gain for number, gain in self._gains.items() if number < block]
+        return np.asarray(np.logical_or.reduce([self.covered, *earlier]))
 
     def _choose_candidates(self) -> None:
-        self.candidates = [np.flatnonzero(~part | part.all()) for part in self._by_model()]
+        self.candidates: Candidates = {
+            block * self.settings.block: [
+                np.flatnonzero(~part | part.all())
+                for part in self._by_model(self._covered_before(block))
+            ]
+            for block in (0, *sorted(number + 1 for number in self._gains))
+        }
 
     def record(self, attempts: Array, steps: Array, found: Array, active: Array | None) -> None:
         """Note finished attempts; `active` has a row of neurons for each that found an input."""
@@ -59,20 +72,24 @@ class Ledger:
         self._finished.update(zip(attempts.tolist(), outcomes, strict=True))
         if active is None:
             return
-        gains = (active & ~self.covered).any(axis=1)
-        for attempt, neurons in zip(attempts[found][gains], active[gains], strict=True):
-            number = int(attempt) // self.settings.block
-            self._gains[number] = self._gains.get(number, False) | neurons
+        blocks = attempts[found] // self.settings.block
+        for block in np.unique(blocks[(active & ~self.covered).any(axis=1)]).tolist():
+            gain = active[blocks == block].any(axis=0) & ~self._covered_before(block + 1)
+            if gain.any():
+                self._gains[block] = self._gains.get(block, False) | gain
+                self.spoiled = min(self.spoiled, (block + 1) * self.settings.block)
 
     def recorded(self) -> tuple[int, int]:
         """The attempts and the finds so far, settled or not."""
         waiting = self._finished.values()
         return self.settled + len(waiting), self.found + sum(found for _, found in waiting)
 
-    def forget_beyond_horizon(self) -> None:
-        horizon, block = self.horizon, self.settings.block
-        self._finished = {key: value for key, value in self._finished.items() if key < horizon}
-        self._gains = {key: value for key, value in self._gains.items() if key * block < horizon}
+    def forget_spoiled(self) -> None:
+        first, block = self.spoiled, self.settings.block
+        self._finished = {key: value for key, value in self._finished.items() if key < first}
+        self._gains = {key: value for key, value in self._gains.items() if key * block < first}
+        self.spoiled = self.end
+        self._choose_candidates()
 
     def settle(self) -> None:
         """Accept finished attempts in order, as far as they go."""
@@ -92,7 +109,7 @@ class Ledger:
 
     def _close_block(self) -> None:
         gain = self._gains.pop((self.settled - 1) // self.settings.block, None)
-        self._run_ahead = gain is None
+        self._steady = gain is None
         if gain is not None and self.cut_short is None:
             self.covered |= gain
             self._choose_candidates()

@@ -1,6 +1,7 @@
 """The joint objective and its gradient: one traced function, whatever the rows ask for."""
 
-from collections.abc import Callable, Sequence
+import functools
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from deepxplore.coverage.layers import replacing_calls
 from deepxplore.coverage.network import Network, Pass
 from deepxplore.rows import Array, Rows
 from deepxplore.search.convolutions import faster_convolutions
+from deepxplore.search.neuron_term import NeuronTerm
 from deepxplore.search.oracles import Oracle, Steering, Tolerance
 
 SOFTNESS = 2.0  # in logits: how near the smallest lead another must be to count as well
@@ -54,7 +56,7 @@ class Objective:
         self.sparse = networks[0].sparse
         if self.sparse:
             kernels = [network.first_layer[0][columns] for network in networks]
-            self._kernel = np.ascontiguousarray(np.hstack(kernels).T)
+            self._kernel = tf.Variable(np.hstack(kernels).T, trainable=False)
             self._widths = [kernel.shape[1] for kernel in kernels]
             feed = tf.TensorSpec((None, sum(self._widths)), tf.float32)
         else:
@@ -79,9 +81,7 @@ class Objective:
         for network, finite in zip(self.networks, np.isfinite(outputs).all((0, 2)), strict=True):
             if not finite:
                 raise network.not_finite()
-        if self.sparse:
-            gradient = gradient @ self._kernel
-        elif rows.is_sparse(inputs):
+        if rows.is_sparse(inputs) and not self.sparse:
             gradient = gradient[:, self.columns]
         return Evaluation(outputs, leads, gradient)
 
@@ -101,23 +101,19 @@ class Objective:
                 scores = tf.reduce_sum(self._scores(outputs, logits) * direction[:, None], 2)
                 terms = scores * tf.where(is_target, -lambdas[0], 1.0)
             total = tf.reduce_sum(terms) + activation
-        return outputs, leads, tape.gradient(total, feed, unconnected_gradients="zero")
+        gradient = tape.gradient(total, feed, unconnected_gradients="zero")
+        return outputs, leads, gradient @ self._kernel if self.sparse else gradient
 
     def _forward(self, feed: Tensor, neurons: Tensor, lambda2: Tensor) -> tuple[list[Pass], Tensor]:
         """Each model's pass, and what the neuron term adds to the objective."""
         feeds = tf.split(feed, self._widths, 1) if self.sparse else [feed] * len(self.networks)
-        passes, term = [], tf.constant(0.0)
-        with replacing_calls(faster_convolutions(self.networks)):
-            for index, (network, fed) in enumerate(zip(self.networks, feeds, strict=True)):
-                if not self.with_neurons or not network.neurons:
-                    passes.append(network.forward(fed))
-                    continue
-                weights = lambda2 * tf.one_hot(neurons[:, index], network.neurons)
-                by_layer = tf.split(weights, [layer.neurons for layer in network.inventory], 1)
-                parts: list[Tensor] = []
-                passes.append(network.forward(fed, _neuron_term(network, by_layer, parts)))
-                term += tf.add_n(parts) if parts else 0.0
-        return passes, term
+        term = NeuronTerm(self.networks, neurons, lambda2 if self.with_neurons else None)
+        with replacing_calls(faster_convolutions(self.networks, term.of_stage)):
+            passes = [
+                network.forward(fed, functools.partial(term.of_layer, index))
+                for index, (network, fed) in enumerate(zip(self.networks, feeds, strict=True))
+            ]
+        return passes, tf.add_n(term.parts)
 
     def _scores(self, outputs: Tensor, logits: Tensor) -> Tensor:
         if self.score == "log" and self.networks[0].kind != "regression":
@@ -139,30 +135,3 @@ class Objective:
         if not self.signed:
             values -= tf.reduce_mean(values, 1, keepdims=True)
         return (side * values - self.tolerance / 2) * 8 / self.tolerance
-
-
-def _neuron_term(
-    network: Network, weights: list[Tensor], parts: list[Tensor]
-) -> Callable[[int, Tensor], Tensor]:
-    """Adds each layer's weighted neurons to `parts`, or, cheaper, just to its gradient.
-
-    Nothing needs the objective's value, so a picture-like layer skips the mean over its positions.
-    """
-
-    def alter(index: int, output: Tensor) -> Tensor:
-        layer, own = network.inventory[index], weights[index]
-        if layer.left_out:
-            return output
-        if len(layer.shape) < 3 or layer.channels_first or index + 1 == len(weights):
-            parts.append(tf.reduce_sum(tf.reduce_mean(layer.by_channel(output), 1) * own))
-            return output
-        # Whole lines of the picture are added at once: broadcasting over a few channels is slow.
-        line = tf.tile(own * (layer.channels / layer.units), (1, layer.shape[-2]))[:, None]
-
-        def backward(upstream: Tensor) -> Tensor:
-            lines = tf.reshape(upstream, (-1, layer.units // line.shape[2], line.shape[2]))
-            return tf.reshape(lines + tf.cast(line, lines.dtype), (-1, *layer.shape))
-
-        return tf.custom_gradient(lambda values: (values, backward))(output)
-
-    return alter

@@ -15,6 +15,8 @@ from deepxplore.search.ledger import Ledger
 from deepxplore.search.shrink import shrink
 from deepxplore.suite import ATTEMPT_FIELDS, DISPUTED, FAILED, FOUND, ROW_FIELDS, Suite
 
+_MOST_STEPS_UNBOOKED = 8  # a find may spoil the blocks that run ahead, so it cannot wait long
+
 
 class Run:
     """The state of one search."""
@@ -31,7 +33,7 @@ class Run:
         self.seeds, self.seed_index, self.batch_size = seeds, seed_index, batch_size
         neurons = [network.neurons for network in networks]
         self.ledger = Ledger(neurons, len(seed_index), self.settings)
-        self.started = 0
+        self.started = self.steps_unbooked = 0
         self.waiting: Batch = {}
         self.flight: Batch = {}
         self.landed: list[Batch] = []  # finished, but not yet in the ledger
@@ -47,16 +49,21 @@ class Run:
             if finished:
                 self.landed.append(finished)
         # Finds are profiled many at a time, unless the next seeds are waiting for their coverage.
-        if not batches.size(self.flight) or sum(map(batches.size, self.landed)) >= self._enough:
+        self.steps_unbooked += bool(self.landed)
+        if not batches.size(self.flight) or self._enough_landed():
             self._book()
 
-    @property
-    def _enough(self) -> int:
-        return self.batch_size // (2 if self.settings.shrink_passes else 8)
+    def _enough_landed(self) -> bool:
+        landed = sum(map(batches.size, self.landed))
+        if self.settings.shrink_passes:
+            return landed >= self.batch_size // 2
+        return landed >= self.batch_size // 8 or self.steps_unbooked >= _MOST_STEPS_UNBOOKED
 
     def _fill(self) -> None:
         room = self.batch_size - batches.size(self.flight)
-        last = min(self.started + self.batch_size, self.ledger.horizon)
+        # In a batch this empty more rows cost little, so a bet on the next block is cheap.
+        bets = batches.size(self.flight) < self.batch_size // 8 and not self.settings.shrink_passes
+        last = min(self.started + self.batch_size, self.ledger.horizon(self.started + bets))
         if batches.size(self.waiting) < room and self.started < last:
             new = self._start(np.arange(self.started, last))
             disputed = new["outcome"] == DISPUTED
@@ -102,9 +109,9 @@ class Run:
     def _book(self) -> None:
         if self.landed:
             self._book_rows(batches.join(self.landed), shrinking=True)
-            self.landed = []
-        if self.started > self.ledger.horizon:
-            self._discard(self.ledger.horizon)
+            self.landed, self.steps_unbooked = [], 0
+        if self.ledger.spoiled < self.ledger.end:
+            self._discard(self.ledger.spoiled)
         self.ledger.settle()
 
     def _enter(self, finished: Batch, found: Batch | None) -> None:
@@ -120,15 +127,15 @@ class Run:
         self.ledger.record(finished["attempt"], finished["steps"], is_found, active)
 
     def _discard(self, horizon: int) -> None:
-        """Throw away what ran ahead on coverage that is about to change."""
+        """Throw away what ran ahead on coverage that has since changed."""
 
         def before(batch: Batch) -> Batch:
             return batches.take(batch, batch["attempt"] < horizon) if batch else {}
 
         self.flight, self.waiting = before(self.flight), before(self.waiting)
         self.attempts, self.finds = [*map(before, self.attempts)], [*map(before, self.finds)]
-        self.started = horizon
-        self.ledger.forget_beyond_horizon()
+        self.started = min(self.started, horizon)
+        self.ledger.forget_spoiled()
 
     def progress(self) -> tuple[int, int]:
         """How many attempts have finished, in whatever order, and how many found an input."""
