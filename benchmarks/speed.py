@@ -18,11 +18,9 @@ from deepxplore.backend import Tensor, keras, tf
 from deepxplore.coverage.network import Network
 from deepxplore.studies.searcher import Searcher
 
-# Seeds and steps for the whole search, and the batch of the plain pass.
-SIZES = {
-    "mnist": (2000, 100, 256), "pdf": (2000, 100, 1024), "drebin": (2000, 100, 1024),
-    "driving": (36, 50, 12), "imagenet": (3, 10, 3),
-}  # fmt: skip
+# Seeds and steps for the whole search.
+SIZES = {"driving": (200, 100), "imagenet": (6, 20)}
+USUAL_SIZE = (2000, 100)
 Rate = Callable[[], float]  # measures seed-steps a second, each time that it is called
 
 
@@ -132,7 +130,8 @@ def port_process(results: Path, dataset: str) -> Iterator[Rate]:
 
 def compare(results: Path, dataset: str, rounds: int) -> None:
     """The contestants take turns, so that a busy moment on the machine favours none."""
-    searcher, (seeds, steps, batch) = load_searcher(results, dataset), SIZES[dataset]
+    searcher, (seeds, steps) = load_searcher(results, dataset), SIZES.get(dataset, USUAL_SIZE)
+    batch = searcher.engine.batch_size(searcher.constraint(searcher.usual))
     networks, inputs = dense(searcher, batch)
     step, neurons, square = plain_step(networks), np.arange(batch) % 50, tf.ones((2048, 2048))
     in_a_product = 2 * 2048**3 / operations(searcher.engine.networks)

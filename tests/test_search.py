@@ -242,9 +242,10 @@ def bits():
     return networks, seeds, np.arange(90) % 3 > 0
 
 
-def test_the_sparse_path_gives_the_plain_gradient(bits):
+@pytest.mark.parametrize("narrow", [0, 1024])
+def test_the_sparse_paths_give_the_plain_gradient(bits, monkeypatch, narrow):
     networks, seeds, addable = bits
-
+    monkeypatch.setattr("deepxplore.search.objective._NARROW", narrow)
     dense = [
         dx.Network(keras.Sequential([keras.Input((90,)), *network.model.layers[1:]]))
         for network in networks

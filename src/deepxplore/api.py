@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from deepxplore import rows
-from deepxplore.backend import keras, never_alone, tf
+from deepxplore.backend import keras, padded, tf
 from deepxplore.coverage.network import Network
 from deepxplore.errors import InputError
 from deepxplore.feature_rules import Rules
@@ -48,7 +48,7 @@ def _networks(models: Sequence[Network | keras.Model], regression: bool) -> list
 
 
 def _require_gradient(network: Network, seeds: Rows) -> None:
-    feed = tf.constant(never_alone(network.feed(seeds))[0])
+    feed = tf.constant(padded(network.feed(seeds))[0])
     with tf.GradientTape() as tape:
         tape.watch(feed)
         logits = network.forward(feed).logits

@@ -59,14 +59,17 @@ with _without_start_up_notices(), _without_collecting_garbage():
 
 Tensor: TypeAlias = Any
 
-__all__ = ["Tensor", "keras", "never_alone", "tf"]
+__all__ = ["Tensor", "keras", "padded", "tf"]
 
 
-def never_alone(feed: Array, *beside: Array) -> list[Array]:
-    """Double a batch of one picture, with its other columns.
+def padded(feed: Array, *beside: Array) -> list[Array]:
+    """Repeat rows of a batch, with its other columns, up to a size that oneDNN is quick with.
 
-    For a batch of one, oneDNN may fall back to a reference convolution, 600 times slower.
+    It compiles each operation anew for each size, so there are only eight sizes to an octave. For
+    one picture it may fall back to a reference convolution, 600 times slower.
     """
-    if len(feed) == 1 and feed.ndim > 2 and os.environ["TF_ENABLE_ONEDNN_OPTS"] != "0":
-        return [np.concatenate([values, values]) for values in (feed, *beside)]
-    return [feed, *beside]
+    grain = 2 ** max(len(feed).bit_length() - 4, 0)
+    size = 2 if len(feed) == 1 and feed.ndim > 2 else -(-len(feed) // grain) * grain
+    if size == len(feed) or os.environ["TF_ENABLE_ONEDNN_OPTS"] == "0":
+        return [feed, *beside]
+    return [np.concatenate([values, values[: size - len(feed)]]) for values in (feed, *beside)]

@@ -10,13 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from deepxplore import rows
-from deepxplore.backend import Tensor, keras, never_alone, tf
+from deepxplore.backend import Tensor, keras, padded, tf
 from deepxplore.coverage import layers, preprocessing
 from deepxplore.errors import InputError
 from deepxplore.rows import Array, Rows
 
 _PROBE_ROWS = 2
-_VALUES_IN_A_BATCH = 2**22
+_VALUES_IN_A_BATCH = (2**22, 2**24)
 
 
 class Pass(NamedTuple):
@@ -111,11 +111,12 @@ class Network:
     def neurons(self) -> int:
         return sum(layer.neurons for layer in self.inventory)
 
-    @property
+    @functools.cached_property
     def batch_size(self) -> int:
-        """As many rows as keep a pass near 16 MB; larger batches gain nothing on a CPU."""
+        """Enough rows that reading the weights is a small part of a pass, within 16 to 64 MB."""
         values = sum(layer.units for layer in self.inventory)
-        return int(np.clip(_VALUES_IN_A_BATCH // max(values, 1), 3, 1024))
+        wanted = np.clip(4 * self.model.count_params(), *_VALUES_IN_A_BATCH)
+        return int(np.clip(wanted // max(values, 1), 3, 1024))
 
     @functools.cached_property
     def checksum(self) -> str:
@@ -211,7 +212,7 @@ class Network:
             return np.zeros((0, compiled.structured_outputs.shape[1]), np.float32)  # type: ignore[attr-defined]
         parts = []
         for batch in rows.batches(inputs, self.batch_size):
-            (feed,) = never_alone(self.feed(batch))
+            (feed,) = padded(self.feed(batch))
             parts.append(compiled(tf.constant(feed)).numpy()[: rows.count(batch)])
             if not np.isfinite(parts[-1]).all():
                 raise self.not_finite()

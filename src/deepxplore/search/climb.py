@@ -79,7 +79,7 @@ class Climb:
 
     def _draw_neurons(self, flight: Batch, candidates: Candidates) -> Array:
         step = flight["steps"] * (self.settings.neuron_draw == "step")
-        neurons = np.zeros_like(flight["neurons"])
+        neurons: Array = np.zeros_like(flight["neurons"])
         shares = Draws(flight["key"], step).uniform("neuron", neurons.shape[1])
         for first, by_model in candidates.items():
             later = flight["attempt"] >= first

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from deepxplore import rows
-from deepxplore.backend import Tensor, never_alone, tf
+from deepxplore.backend import Tensor, padded, tf
 from deepxplore.coverage.layers import replacing_calls
 from deepxplore.coverage.network import Network, Pass
 from deepxplore.rows import Array, Rows
@@ -16,6 +16,7 @@ from deepxplore.search.neuron_term import NeuronTerm
 from deepxplore.search.oracles import Oracle, Steering, Tolerance
 
 SOFTNESS = 2.0  # in logits: how near the smallest lead another must be to count as well
+_NARROW = 1024  # features: sparse rows up to this width are multiplied faster as dense ones
 
 
 class Aim(NamedTuple):
@@ -54,11 +55,13 @@ class Objective:
         self.signed = isinstance(oracle, Steering)
         self.with_neurons, self.columns = with_neurons, columns
         self.sparse = networks[0].sparse
+        self._narrow = self.sparse and networks[0].input_shape[0] <= _NARROW
         if self.sparse:
             kernels = [network.first_layer[0][columns] for network in networks]
             self._kernel = tf.Variable(np.hstack(kernels).T, trainable=False)
             self._widths = [kernel.shape[1] for kernel in kernels]
-            feed = tf.TensorSpec((None, sum(self._widths)), tf.float32)
+            width = networks[0].input_shape[0] if self._narrow else sum(self._widths)
+            feed = tf.TensorSpec((None, width), tf.float32)
         else:
             self._widest = max(networks, key=lambda network: network.feed_spec.dtype.size)
             feed = self._widest.feed_spec
@@ -71,11 +74,13 @@ class Objective:
         self._traced = tf.function(self._step, autograph=False).get_concrete_function(feed, *aim)
 
     def __call__(self, inputs: Rows, aim: Aim) -> Evaluation:
-        if self.sparse:
+        if self._narrow:
+            feed = inputs.toarray().astype(np.float32)
+        elif self.sparse:
             feed = np.hstack([network.feed(inputs) for network in self.networks])
         else:
             feed = self._widest.feed(inputs)
-        arguments = never_alone(feed, aim.direction, aim.target, aim.neurons)
+        arguments = padded(feed, aim.direction, aim.target, aim.neurons)
         results = self._traced(*map(tf.constant, (*arguments, aim.lambdas)))
         outputs, leads, gradient = (tensor.numpy()[: len(feed)] for tensor in results)
         for network, finite in zip(self.networks, np.isfinite(outputs).all((0, 2)), strict=True):
@@ -88,6 +93,9 @@ class Objective:
     def _step(
         self, feed: Tensor, direction: Tensor, target: Tensor, neurons: Tensor, lambdas: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
+        if self._narrow:
+            kernel, bias = map(np.hstack, zip(*(x.first_layer for x in self.networks), strict=True))
+            feed = tf.nn.bias_add(feed @ kernel, bias)
         with tf.GradientTape(watch_accessed_variables=False) as tape:
             tape.watch(feed)
             passes, activation = self._forward(feed, neurons, lambdas[1])

@@ -54,16 +54,21 @@ class Run:
             self._book()
 
     def _enough_landed(self) -> bool:
-        landed = sum(map(batches.size, self.landed))
+        landed, block = sum(map(batches.size, self.landed)), self.settings.block
         if self.settings.shrink_passes:
             return landed >= self.batch_size // 2
-        return landed >= self.batch_size // 8 or self.steps_unbooked >= _MOST_STEPS_UNBOOKED
+        is_ahead = (self.started + self._bets() - 1) // block > self.ledger.settled // block
+        is_overdue = is_ahead and self.steps_unbooked >= _MOST_STEPS_UNBOOKED
+        return is_overdue or landed >= self.batch_size // 8
+
+    def _bets(self) -> bool:
+        """Whether the batch is so empty that a bet on the next block costs little."""
+        return batches.size(self.flight) < self.batch_size // 8 and not self.settings.shrink_passes
 
     def _fill(self) -> None:
         room = self.batch_size - batches.size(self.flight)
-        # In a batch this empty more rows cost little, so a bet on the next block is cheap.
-        bets = batches.size(self.flight) < self.batch_size // 8 and not self.settings.shrink_passes
-        last = min(self.started + self.batch_size, self.ledger.horizon(self.started + bets))
+        horizon = self.ledger.horizon(self.started + self._bets())
+        last = min(self.started + self.batch_size, horizon)
         if batches.size(self.waiting) < room and self.started < last:
             new = self._start(np.arange(self.started, last))
             disputed = new["outcome"] == DISPUTED

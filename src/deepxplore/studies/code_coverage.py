@@ -8,7 +8,7 @@ import coverage
 import numpy as np
 
 from deepxplore import rows
-from deepxplore.backend import keras, never_alone
+from deepxplore.backend import keras, padded
 from deepxplore.checkpoints import Trials
 from deepxplore.coverage.network import Network
 from deepxplore.coverage.profile import activations
@@ -38,7 +38,7 @@ def line_coverage(
 
 def run_model(card: Card, model: keras.Model, inputs: Rows) -> Array:
     network = card.network(model)
-    (feed,) = never_alone(network.feed(inputs))
+    (feed,) = padded(network.feed(inputs))
     return np.asarray(network.forward(feed).outputs)
 
 
