@@ -112,6 +112,25 @@ def test_redrawing_needs_only_the_trials(results, tmp_path):
         assert (copy / name).read_bytes() == (results / name).read_bytes()
 
 
+def test_a_published_copy_has_no_photograph_and_can_be_audited(results, tmp_path, capsys):
+    copy = tmp_path / "copy"
+    assert main(["publish", str(results), str(copy)]) == 0
+    assert main(["publish", str(results), str(copy)]) == 2
+    assert not {"data", "models", "suites", "shards"} & {path.name for path in copy.iterdir()}
+    everything = b"".join(path.read_bytes() for path in copy.rglob("*") if path.is_file())
+    for dataset in ("mnist", "imagenet", "driving"):
+        pictures = pd.read_csv(results / f"trials/comparison_examples/{dataset}.csv").seed_png
+        assert {each.encode() in everything for each in pictures} == {dataset == "mnist"}
+    assert b"MNIST only" in (copy / "report.html").read_bytes()
+    assert (copy / "audit.csv").read_bytes() == (results / "audit.csv").read_bytes()
+
+    assert main(["audit", str(copy)]) == 0
+    assert "Suites, weights and data are not part of this copy" in capsys.readouterr().out
+    (copy / "trials/differences_examples/pdf.csv").unlink()
+    assert main(["audit", str(copy)]) == 1
+    assert "differences_examples/pdf.csv: missing" in capsys.readouterr().out
+
+
 def test_snakemakes_own_report(demo, tmp_path):
     done = run_pipeline(demo, "demo", "--report", tmp_path / "report.html")
     assert done.returncode == 0, done.stdout

@@ -15,6 +15,8 @@ TITLES = {
     "mnist": "MNIST", "imagenet": "ImageNet", "driving": "Driving", "pdf": "PDF",
     "drebin": "Drebin", "all": "All",
 }  # fmt: skip
+PUBLISHED, PUBLISHED_VERSION = "published.json", 1  # the mark of a copy that was made to pass on
+_NEVER_PUBLISHED = ("data/", "sources/", "models/", "shards/", "suites/")
 
 
 def title(dataset: str) -> str:
@@ -31,6 +33,15 @@ class Results:
         ]
         self.ready = [name for name, each in self.datasets.items() if each["status"] == "ready"]
         self._read: dict[Path, pd.DataFrame] = {}
+        self.published = (folder / PUBLISHED).exists()
+        mark = files.read_record(folder / PUBLISHED, PUBLISHED_VERSION) if self.published else {}
+        self.withheld: list[str] = mark.get("pictures_withheld", [])
+
+    def holds(self, name: str) -> bool:
+        """Whether this file of the run belongs in this folder."""
+        if self.published and name.startswith(_NEVER_PUBLISHED):
+            return False
+        return not any(name.endswith(f"_examples/{dataset}.csv") for dataset in self.withheld)
 
     def path(self, trials: str, dataset: str) -> Path:
         return self.folder / "trials" / trials / f"{dataset}.csv"

@@ -119,6 +119,11 @@ def _redraw(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--locked", action="store_true", help=argparse.SUPPRESS)
 
 
+def _publish(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("results", type=Path)
+    parser.add_argument("destination", type=Path, help="a new folder")
+
+
 def _reproduce(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("scale", nargs="?", choices=("demo", "paper"), help="default: quick")
     parser.add_argument("arguments", nargs="*", help="targets and options for Snakemake")
@@ -131,6 +136,7 @@ _COMMANDS = {
     "reproduce": (_reproduce, "rerun the paper's experiments in this folder"),
     "audit": (_audit, "check that a run's tables and verdicts follow from its trials"),
     "redraw": (_redraw, "draw a run's tables, figures and report again from its trials"),
+    "publish": (_publish, "copy a run without its data, weights, suites and photographs"),
 }
 
 

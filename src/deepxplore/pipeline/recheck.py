@@ -38,7 +38,7 @@ def _check_files(results: Results, check: Recheck) -> bool:
     """Returns whether the code has changed since the run."""
     records = results.provenance()
     recorded = {name: value for job in records.values() for name, value in job["outputs"].items()}
-    for name in sorted(_expected(results) | set(recorded)):
+    for name in sorted(filter(results.holds, _expected(results) | set(recorded))):
         path = results.folder / name
         if not path.is_file():
             check.problems.append(f"{name}: missing")
@@ -103,7 +103,10 @@ def recheck(results: Results) -> Recheck:
         check.problems.append(str(error))
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         check.problems.append(f"the tables cannot be recomputed from these files ({error!r})")
-    _check_suites(results, check)
+    if results.published:
+        check.notices.append("Suites, weights and data are not part of this copy: none is checked.")
+    else:
+        _check_suites(results, check)
     return check
 
 

@@ -17,7 +17,7 @@ from deepxplore.audit.estimates import over_repeats
 from deepxplore.audit.measures.gains import RANKINGS, equally_many, ranked_hits
 from deepxplore.audit.results import Results, title
 from deepxplore.basis import GENERATED
-from deepxplore.render.layout import words
+from deepxplore.render.layout import withheld_note, words
 
 WIDTH = 7.2  # inches: the text width of a two-column page
 _STYLE: Any = {
@@ -113,13 +113,15 @@ def figure08(results: Results) -> Figure:
         for dataset, trials in results.each("differences_examples")
         if trials.seed_png.notna().any()
     }
-    pictured = [
-        name for name in results.datasets if name in ("mnist", "imagenet", "driving", *examples)
-    ]
+    known = {"mnist", "imagenet", "driving", *examples} - set(results.withheld)
+    pictured = [name for name in results.datasets if name in known]
     if not pictured:
-        return _empty("This run has no picture dataset.")
+        return _empty(withheld_note(results) or "This run has no picture dataset.")
     heights = [1.85 if name in examples else 0.6 for name in pictured]
     figure = Figure((WIDTH, sum(heights) + 0.2))
+    if note := withheld_note(results):
+        figure.set_figheight(figure.get_figheight() + 0.2)
+        figure.supxlabel(note, color="#555555")
     bands = figure.subfigures(len(pictured), squeeze=False, height_ratios=heights)[:, 0]
     for dataset, band in zip(pictured, bands, strict=True):
         ready = dataset in results.ready

@@ -164,3 +164,9 @@ class Layout:
             notes=self.notes,
             only=self.only,
         )
+
+
+def withheld_note(results: Results) -> str:
+    """What a published copy says where pictures are missing."""
+    names = " and ".join(map(title, results.withheld))
+    return names and f"MNIST only: the pictures of {names} are not ours to pass on."

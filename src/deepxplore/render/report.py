@@ -13,7 +13,7 @@ from deepxplore.basis import GENERATED
 from deepxplore.render.catalogue import FIGURES, TABLES
 from deepxplore.render.gallery import card, render_page
 from deepxplore.render.headlines import headlines
-from deepxplore.render.layout import estimate_cell, number
+from deepxplore.render.layout import estimate_cell, number, withheld_note
 from deepxplore.render.tables import LAYOUTS
 
 ITEMS = {
@@ -78,6 +78,7 @@ def _galleries(results: Results) -> dict[str, list[dict[str, Any]]]:
         ]
         for dataset in results.ready
         if (trials := shown.get(dataset)) is not None
+        and (dataset == "mnist" or not results.withheld)
     }
 
 
@@ -105,6 +106,8 @@ def report_page(results: Results) -> str:
     return render_page(
         "templates/report.html",
         generated=any(results.basis(dataset) == GENERATED for dataset in results.ready),
+        published=results.published,
+        withheld=withheld_note(results),
         datasets=results.datasets,
         headlines=headlines(results, found),
         counts=_counts(found),
