@@ -169,4 +169,4 @@ class Layout:
 def withheld_note(results: Results) -> str:
     """What a published copy says where pictures are missing."""
     names = " and ".join(map(title, results.withheld))
-    return names and f"MNIST only: the pictures of {names} are not ours to pass on."
+    return names and f"MNIST only: the pictures of {names} are left out of this copy."
