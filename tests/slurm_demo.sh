@@ -14,7 +14,7 @@ trap 'kill $(jobs -p) 2>/dev/null; wait' EXIT
 echo "Working in $work"
 
 export SLURM_CONF=$work/slurm.conf
-mkdir "$work/state" "$work/spool" "$work/run"
+mkdir "$work/bin" "$work/state" "$work/spool" "$work/run"
 cat >"$SLURM_CONF" <<CONF
 ClusterName=demo
 SlurmctldHost=$(hostname -s)(127.0.0.1)
@@ -35,6 +35,10 @@ SlurmdParameters=config_overrides
 NodeName=$(hostname -s) NodeAddr=127.0.0.1 CPUs=4 RealMemory=20000
 PartitionName=demo Nodes=ALL Default=YES State=UP
 CONF
+# The plugin clears SLURM_CONF before it calls srun, which would then look for another cluster.
+printf '#!/bin/sh\nSLURM_CONF="%s" exec "%s" "$@"\n' "$SLURM_CONF" "$(command -v srun)" >"$work/bin/srun"
+chmod +x "$work/bin/srun"
+export PATH=$work/bin:$PATH
 mungekey --create --keyfile "$work/munge.key"
 munged --foreground --force --key-file "$work/munge.key" --socket "$work/munge.socket" \
     --pid-file "$work/munged.pid" --seed-file "$work/munged.seed" >"$work/munged.log" 2>&1 &
@@ -44,7 +48,9 @@ slurmd -D >"$work/slurmd.log" 2>&1 &
 timeout 60 bash -c 'until sinfo --noheader --format %t 2>/dev/null | grep -qx idle; do sleep 1; done'
 
 cd "$work/run"
+# This cluster keeps no accounts, so sacct knows nothing of its jobs.
 deepxplore reproduce demo --workflow-profile "$root/profiles/slurm" \
+    --slurm-no-account --slurm-status-command squeue \
     --slurm-init-seconds-before-status-checks 2 --seconds-between-status-checks 2
 deepxplore audit results/demo --against "$expected"
 PYTHONPATH="$root/tests" python - "$expected" <<'PYTHON'
