@@ -23,7 +23,8 @@ def every_brightness(searcher: Searcher, index: np.ndarray) -> np.ndarray:
 
 def main() -> None:
     options = parser(__doc__)
-    options.add_argument("--seeds", type=int, default=100)
+    options.add_argument("--seeds", type=int, default=200)
+    options.add_argument("--constraint", help="default: each of the dataset's")
     options.add_argument("--steps", type=int, default=200)
     arguments = options.parse_args()
     print(
@@ -33,7 +34,9 @@ def main() -> None:
         searcher = load_searcher(arguments.results, dataset)
         index, networks = searcher.seeds(arguments.seeds), searcher.engine.networks
         ceiling = every_brightness(searcher, index) if dataset == "mnist" else None
-        for constraint in searcher.facts.constraints:
+        for constraint in (
+            [arguments.constraint] if arguments.constraint else searcher.facts.constraints
+        ):
             for target, network in enumerate(networks):
                 distances = []
                 for search in ("paper", "strong"):
