@@ -1,22 +1,22 @@
 # What the reference run cuts from the paper's counts, to fit two cores:
 #   ./run paper --configfile workflow/overlays/reference.yaml
 counts:
-  default: {timing_runs: 5}
+  default: {timing_runs: 3}
   driving:
     seeds: 100
     comparison_seeds: 30
     comparison_steps: 50
     timing_runs: 3
-    step_budget: 300
+    step_budget: 100
   imagenet:
-    seeds: 3
-    max_steps: 10
+    seeds: 2
+    max_steps: 5
     comparison_seeds: 2
     comparison_steps: 3
     scored: 100
     coverage_draws: 3
     timing_runs: 1
-    step_budget: 5
+    step_budget: 2
     test_shares: []
     coverage_runs: 1
 studies:
