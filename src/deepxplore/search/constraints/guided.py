@@ -13,6 +13,7 @@ from deepxplore.search.draws import Draws
 MOMENTUM = 0.6
 ROUND = 16  # steps from one restart to the next
 FIRST_STRIDE, DECAY = 8.0, 0.85  # a round starts with this many times the step, and slows down
+SMALL_RECTANGLE = 100  # values; in a larger one the first rounds take smaller strides
 FEATURE_ROUND, FEATURE_STRIDE, FEATURE_DECAY = 40, 5.0, 0.95
 LEVELS_TO_TURN = 50  # the line search assumes that this many grey levels can undo the seed's lead
 COST_OF_DISTANCE = 0.05
@@ -77,7 +78,10 @@ class GuidedOcclusion(Occlusion):
             own["_promise"][fresh] *= 1 - 0.6 * self._overlap(corners, own["_promise"].shape[1:])
             state[fresh], gradient[fresh] = walk.seeds[fresh], own["_at_seed"][fresh]
         window = self.window(own["rectangle"])
-        size = rows.per_row(step * self.stride * FIRST_STRIDE * DECAY**age, gradient)
+        # A stride keeps the length that it has in a small rectangle, and doubles with each round.
+        gentle = np.sqrt(SMALL_RECTANGLE / own["_heading"][0].size)
+        share = np.minimum(gentle * 2.0 ** np.minimum(walk.draws.step // ROUND, 30), 1)
+        size = rows.per_row(step * self.stride * FIRST_STRIDE * DECAY**age * share, gradient)
         moved = state[window] + size * np.sign(_heading(walk, gradient[window], fresh))
         state[window] = np.clip(moved, *self.bounds)
         return np.asarray(state)
