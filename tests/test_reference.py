@@ -1,0 +1,47 @@
+"""The published reference run."""
+
+import re
+import shutil
+
+import pandas as pd
+from support import ROOT, run_pipeline
+
+from deepxplore import files, png
+from deepxplore.cli.main import main
+
+REFERENCE = ROOT / "results/reference"
+
+
+def test_the_audit_passes_and_says_what_it_cannot_check(capsys):
+    assert main(["audit", str(REFERENCE)]) == 0
+    assert "Suites, weights and data are not part of this copy" in capsys.readouterr().out
+
+
+def test_it_is_whole_real_and_small():
+    models = pd.read_csv(REFERENCE / "tables/table01.csv")
+    assert models.model.nunique() == 15
+    assert set(models.basis) <= {"paper", "substitute"}
+    assert not {"not run", "no verdict"} & set(pd.read_csv(REFERENCE / "audit.csv").verdict)
+    assert sum(path.stat().st_size for path in files.visible_files(REFERENCE)) < 15e6
+
+
+def test_its_only_pictures_are_digits():
+    columns = [pd.read_csv(path).filter(like="_png") for path in REFERENCE.glob("trials/*/*.csv")]
+    pictures = {each for table in columns for name in table for each in table[name].dropna()}
+    assert {png.decode(each).shape[:2] for each in pictures} == {(28, 28)}
+
+
+def test_it_redraws_with_no_data(tmp_path):
+    drawn = shutil.ignore_patterns("tables", "figures", "audit.csv", "report.html")
+    copy = shutil.copytree(REFERENCE, tmp_path / "results/reference", ignore=drawn)
+    done = run_pipeline(tmp_path, "figures", "--config", "results=results/reference")
+    assert done.returncode == 0, done.stdout
+    assert main(["audit", str(copy)]) == 0
+    for path in [REFERENCE / "audit.csv", *REFERENCE.glob("tables/*.csv")]:
+        assert (copy / path.relative_to(REFERENCE)).read_text() == path.read_text()
+
+
+def test_the_readme_has_its_count_of_each_verdict():
+    counts = pd.read_csv(REFERENCE / "audit.csv").verdict.value_counts()
+    readme = re.sub(r"\s+", " ", (ROOT / "README.md").read_text())
+    assert [each for each, count in counts.items() if f"{count} {each}" not in readme] == []
