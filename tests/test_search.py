@@ -68,6 +68,15 @@ def test_lighting_by_hand():
     }
 
 
+@pytest.mark.parametrize(("side", "stride"), [(10, 80), (40, 20)])
+def test_strongs_first_stride_is_equally_long_in_any_rectangle(side, stride):
+    kernel = np.tile([0, 1 / side**2], (side**2, 1))
+    models = [linear(kernel, [0, -level], shape=(side, side, 1)) for level in (105, 200)]
+    seeds = np.full((1, side, side, 1), 100, np.uint8)
+    suite = dx.generate(models, seeds, dx.Occlusion(side), target=0, max_steps=1)
+    assert np.unique(suite.inputs).tolist() == [100 + stride]
+
+
 def test_strong_finds_a_window_of_one_grey_level_and_shrinks_to_the_edge():
     narrow = dx.generate(thresholds(172.5, 173.5), grey(100), dx.Light(), target=0)
     assert narrow.inputs.ravel().tolist() == [173] * 4
