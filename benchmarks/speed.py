@@ -19,7 +19,7 @@ from deepxplore.coverage.network import Network
 from deepxplore.studies.searcher import Searcher
 
 # Seeds and steps for the whole search.
-SIZES = {"driving": (200, 100), "imagenet": (6, 20)}
+SIZES = {"imagenet": (6, 20)}
 USUAL_SIZE = (2000, 100)
 Rate = Callable[[], float]  # measures seed-steps a second, each time that it is called
 

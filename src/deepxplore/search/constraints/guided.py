@@ -9,7 +9,7 @@ from deepxplore.search.constraints.features import AddFeatures, Features
 from deepxplore.search.constraints.pictures import Dirt, Light, Occlusion, Patch, Unconstrained
 from deepxplore.search.draws import Draws
 
-# These were chosen on training seeds; benchmarks/search_yield.py measures them on test seeds.
+# docs/performance.md says how these were chosen, and what they find.
 MOMENTUM = 0.6
 ROUND = 16  # steps from one restart to the next
 FIRST_STRIDE, DECAY = 8.0, 0.85  # a round starts with this many times the step, and slows down
