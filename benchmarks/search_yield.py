@@ -25,7 +25,6 @@ def main() -> None:
     options = parser(__doc__)
     options.add_argument("--seeds", type=int, default=200)
     options.add_argument("--constraint", help="default: each of the dataset's")
-    options.add_argument("--target", type=int, help="default: each model")
     options.add_argument("--steps", type=int, default=200)
     arguments = options.parse_args()
     print(
@@ -39,8 +38,6 @@ def main() -> None:
             [arguments.constraint] if arguments.constraint else searcher.facts.constraints
         ):
             for target, network in enumerate(networks):
-                if arguments.target not in (None, target):
-                    continue
                 distances = []
                 for search in ("paper", "strong"):
                     settings = searcher.settings(search, max_steps=arguments.steps, target=target)
