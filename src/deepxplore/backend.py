@@ -59,7 +59,16 @@ with _without_start_up_notices(), _without_collecting_garbage():
 
 Tensor: TypeAlias = Any
 
-__all__ = ["Tensor", "keras", "padded", "tf"]
+__all__ = ["Tensor", "keras", "padded", "tf", "unpadded"]
+
+
+def _grain(rows: int) -> int:
+    return 1 << max(rows.bit_length() - 4, 0)
+
+
+def unpadded(rows: int) -> int:
+    """The largest batch of at most this many rows that `padded` leaves as it is."""
+    return rows - rows % _grain(rows)
 
 
 def padded(feed: Array, *beside: Array) -> list[Array]:
@@ -68,7 +77,7 @@ def padded(feed: Array, *beside: Array) -> list[Array]:
     It compiles each operation anew for each size, so there are only eight sizes to an octave. For
     one picture it may fall back to a reference convolution, 600 times slower.
     """
-    grain = 2 ** max(len(feed).bit_length() - 4, 0)
+    grain = _grain(len(feed))
     size = 2 if len(feed) == 1 and feed.ndim > 2 else -(-len(feed) // grain) * grain
     if size == len(feed) or os.environ["TF_ENABLE_ONEDNN_OPTS"] == "0":
         return [feed, *beside]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from deepxplore import rows
-from deepxplore.backend import Tensor, keras, padded, tf
+from deepxplore.backend import Tensor, keras, padded, tf, unpadded
 from deepxplore.coverage import layers, preprocessing
 from deepxplore.errors import InputError
 from deepxplore.rows import Array, Rows
@@ -116,7 +116,7 @@ class Network:
         """Enough rows that reading the weights is a small part of a pass, within 16 to 64 MB."""
         values = sum(layer.units for layer in self.inventory)
         wanted = np.clip(4 * self.model.count_params(), *_VALUES_IN_A_BATCH)
-        return int(np.clip(wanted // max(values, 1), 3, 1024))
+        return unpadded(int(np.clip(wanted // max(values, 1), 3, 1024)))
 
     @functools.cached_property
     def checksum(self) -> str:

@@ -77,14 +77,13 @@ class GuidedOcclusion(Occlusion):
             own["rectangle"][fresh] = self.rectangles(corners)
             own["_promise"][fresh] *= 1 - 0.6 * self._overlap(corners, own["_promise"].shape[1:])
             state[fresh], gradient[fresh] = walk.seeds[fresh], own["_at_seed"][fresh]
-        window = self.window(own["rectangle"])
         # A stride keeps the length that it has in a small rectangle, and doubles with each round.
         gentle = np.sqrt(SMALL_RECTANGLE / own["_heading"][0].size)
         share = np.minimum(gentle * 2.0 ** np.minimum(walk.draws.step // ROUND, 30), 1)
         size = rows.per_row(step * self.stride * FIRST_STRIDE * DECAY**age * share, gradient)
-        moved = state[window] + size * np.sign(_heading(walk, gradient[window], fresh))
-        state[window] = np.clip(moved, *self.bounds)
-        return np.asarray(state)
+        heading = _heading(walk, self.inside(gradient, own["rectangle"]), fresh)
+        moved = self.inside(state, own["rectangle"]) + size * np.sign(heading)
+        return self.paste(state, own["rectangle"], np.clip(moved, *self.bounds))
 
     def _overlap(self, corners: Array, places: tuple[int, ...]) -> Array:
         down, across = (
@@ -101,10 +100,8 @@ class GuidedDirt(Dirt):
 
     def move(self, walk: Walk, gradient: Array, step: float) -> Array:
         darker = np.maximum(walk.state - np.float32(step * self.stride), self.bounds[0])
-        window = self.window(_best_corners(_box_sums(gradient * (darker - walk.state), self)))
-        state = walk.state.copy()
-        state[window] = darker[window]
-        return np.asarray(state)
+        corners = _best_corners(_box_sums(gradient * (darker - walk.state), self))
+        return self.paste(walk.state, corners, self.inside(darker, corners))
 
 
 class GuidedLight(Light):

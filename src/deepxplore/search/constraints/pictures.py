@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from deepxplore import rows
 from deepxplore.errors import InputError
@@ -95,13 +96,20 @@ class Patch(Unconstrained):
         height, width = pictures.shape[1:3]
         return draws.integers("corner", height - self.size[0] + 1, width - self.size[1] + 1)
 
-    def window(self, corners: Array) -> tuple[Array, Array, Array]:
-        """An index that picks each row's rectangle out of a batch of pictures."""
-        return (
-            np.arange(len(corners))[:, None, None],
-            corners[:, 0, None, None] + np.arange(self.size[0])[:, None],
-            corners[:, 1, None, None] + np.arange(self.size[1]),
-        )
+    def inside(self, pictures: Array, corners: Array) -> Array:
+        """A copy of each row's rectangle."""
+        return np.asarray(self._windows(pictures)[np.arange(len(corners)), *corners.T[:2]])
+
+    def paste(self, pictures: Array, corners: Array, values: Array) -> Array:
+        """A copy of the pictures, with `values` in each row's rectangle."""
+        pasted = pictures.copy()
+        self._windows(pasted)[np.arange(len(corners)), *corners.T[:2]] = values
+        return pasted
+
+    def _windows(self, pictures: Array) -> Array:
+        """A view of the rectangle at every corner, so that whole lines are copied at once."""
+        view = sliding_window_view(pictures, self.size, (1, 2), writeable=pictures.flags.writeable)
+        return np.moveaxis(view, (-2, -1), (3, 4))
 
     def describe(self) -> dict[str, Any]:
         return {**super().describe(), "size": list(self.size)}
@@ -120,9 +128,9 @@ class Occlusion(Patch):
         return {"rectangle": self.rectangles(self.random_corners(seeds, draws))}
 
     def move(self, walk: Walk, gradient: Array, step: float) -> Array:
-        window, state = self.window(walk.parameters["rectangle"]), walk.state.copy()
-        state[window] += step * self.stride * gradient[window]
-        return np.asarray(state)
+        corners = walk.parameters["rectangle"]
+        change = step * self.stride * self.inside(gradient, corners)
+        return self.paste(walk.state, corners, self.inside(walk.state, corners) + change)
 
 
 class Dirt(Patch):
@@ -131,7 +139,7 @@ class Dirt(Patch):
     name = "dirt"
 
     def move(self, walk: Walk, gradient: Array, step: float) -> Array:
-        window, state = self.window(self.random_corners(gradient, walk.draws)), walk.state.copy()
-        darkens = rows.flat(gradient[window]).mean(axis=1) < 0
-        state[window] -= rows.per_row(darkens * np.float32(step * self.stride), gradient)
-        return np.asarray(state)
+        corners = self.random_corners(gradient, walk.draws)
+        darkens = rows.flat(self.inside(gradient, corners)).mean(axis=1) < 0
+        change = rows.per_row(darkens * np.float32(step * self.stride), gradient)
+        return self.paste(walk.state, corners, self.inside(walk.state, corners) - change)

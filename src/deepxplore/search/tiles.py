@@ -1,0 +1,133 @@
+"""A convolution and its gradient, each computed for a tile of pixels at once.
+
+A CPU works on 16 channels of a pixel at a time, so a result with fewer leaves it mostly idle. A
+wider kernel gives the channels of several neighbouring pixels side by side, and keeps it busy.
+"""
+
+import itertools
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from deepxplore.backend import Tensor, tf
+from deepxplore.rows import Array
+
+LANES = 16
+_LONGEST_TILE = 8  # in strides
+# Fitted to oneDNN's timings, in multiplications of a whole register.
+_COST_OF_A_LINE = 4  # starting a line of tiles is like this many more tiles
+_COST_OF_A_COPY = 3  # for each value that must be moved into place
+
+
+class _Tiling(NamedTuple):
+    """How one axis of a result is cut into tiles."""
+
+    taps: Array  # (pixel read, pixel of the tile): the kernel's tap that joins them, or -1
+    stride: int  # among the pixels read, from one tile to the next
+    padding: list[int]
+    size: int  # of the result
+
+    @property
+    def length(self) -> int:
+        return int(self.taps.shape[1])
+
+    @property
+    def tiles(self) -> int:
+        return -(-self.size // self.length)
+
+
+class Axis(NamedTuple):
+    """One axis of a convolution."""
+
+    inputs: int
+    width: int
+    stride: int
+    same: bool
+
+    @property
+    def outputs(self) -> int:
+        return (self.inputs - (1 if self.same else self.width)) // self.stride + 1
+
+    @property
+    def before(self) -> int:
+        """The padding at the start."""
+        return max((self.outputs - 1) * self.stride + self.width - self.inputs, 0) // 2
+
+    def forward(self, strides: int) -> _Tiling:
+        read = np.arange(self.width + (strides - 1) * self.stride) - self.before
+        taps = read[:, None] + self.before - self.stride * np.arange(strides)
+        return self._tiling(taps, read, strides * self.stride, self.inputs, self.outputs)
+
+    def backward(self, strides: int) -> _Tiling:
+        tile = np.arange(strides * self.stride) + self.before
+        first = -((self.width - 1 - self.before) // self.stride)
+        read = np.arange(first, tile[-1] // self.stride + 1)
+        taps = tile - self.stride * read[:, None]
+        return self._tiling(taps, read, strides, self.outputs, self.inputs)
+
+    def _tiling(self, taps: Array, read: Array, stride: int, given: int, size: int) -> _Tiling:
+        last = (size - 1) // taps.shape[1] * stride + read[-1]
+        padding = [int(-read[0]), int(max(last + 1 - given, 0))]
+        return _Tiling(np.where((taps >= 0) & (taps < self.width), taps, -1), stride, padding, size)
+
+
+def _cost(down: _Tiling, across: _Tiling, given: int, channels: int) -> int:
+    registers, spare = divmod(down.length * across.length * channels, LANES)
+    # With a single register, the CPU waits for its loads half of the time.
+    one_tile = len(down.taps) * len(across.taps) * given * max(registers + bool(spare), 2)
+    is_cropped = down.size % down.length or across.size % across.length
+    copies = bool(spare) + (down.length > 1) + bool(is_cropped)
+    moving = _COST_OF_A_COPY * copies * down.size * across.size * channels
+    return down.tiles * (across.tiles + _COST_OF_A_LINE) * one_tile + moving
+
+
+def _in_tiles(
+    values: Tensor,
+    kernel: Array,
+    tilings: Sequence[Sequence[_Tiling]],
+    bias: Array | None = None,
+    rectify: bool = False,
+) -> Tensor:
+    """Apply the kernel with the cheapest of each axis's tilings."""
+    given, channels = kernel.shape[2:]
+    down, across = min(itertools.product(*tilings), key=lambda pair: _cost(*pair, given, channels))
+    used = down.length * across.length * channels
+    spare = (0, -used % LANES)
+    taps = np.pad(kernel, ((0, 1), (0, 1), (0, 0), (0, 0)))[down.taps][:, :, across.taps]
+    taps = taps.transpose(0, 2, 4, 1, 3, 5).reshape(len(down.taps), len(across.taps), given, used)
+    tiled = tf.nn.conv2d(
+        values,
+        np.pad(taps, ((0, 0), (0, 0), (0, 0), spare)),
+        (down.stride, across.stride),
+        [[0, 0], down.padding, across.padding, [0, 0]],
+    )
+    if bias is not None:
+        tiled = tf.nn.bias_add(tiled, np.pad(np.resize(bias, used), spare))
+    tiled = (tf.nn.relu(tiled) if rectify else tiled)[..., :used]
+    if down.length > 1:
+        tiled = tf.reshape(tiled, (-1, across.tiles, down.length, across.length * channels))
+        tiled = tf.transpose(tiled, (0, 2, 1, 3))
+    whole = (-1, down.tiles * down.length, across.tiles * across.length, channels)
+    return tf.reshape(tiled, whole)[:, : down.size, : across.size]
+
+
+def convolve(
+    pictures: Tensor, kernel: Array, bias: Array, axes: Sequence[Axis], rectify: bool
+) -> Tensor:
+    """What a Conv2D layer gives, with a gradient toward the pictures only."""
+    lengths = range(1, _LONGEST_TILE + 1)
+
+    def forward(values: Tensor) -> Tensor:
+        tilings = [[axis.forward(length) for length in lengths] for axis in axes]
+        output = _in_tiles(values, kernel, tilings, bias, rectify)
+
+        def backward(upstream: Tensor) -> Tensor:
+            if rectify:
+                upstream = tf.raw_ops.ReluGrad(gradients=upstream, features=output)
+            tilings = [[axis.backward(length) for length in lengths] for axis in axes]
+            return _in_tiles(upstream, kernel.swapaxes(2, 3), tilings)
+
+        return output, backward
+
+    return tf.custom_gradient(forward)(pictures)
