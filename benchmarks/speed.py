@@ -16,21 +16,26 @@ from common import load_searcher, parser
 from deepxplore import rows
 from deepxplore.backend import Tensor, keras, tf
 from deepxplore.coverage.network import Network
+from deepxplore.search.ledger import Ledger
 from deepxplore.studies.searcher import Searcher
 
 # Seeds and steps for the whole search.
 SIZES = {"imagenet": (6, 20)}
 USUAL_SIZE = (2000, 100)
+TURN = 2.0  # seconds of our search between the turns of the others
 Rate = Callable[[], float]  # measures seed-steps a second, each time that it is called
 
 
-def rate(work: Callable[[], object], count: float, seconds: float = 2.0) -> float:
+def timed(work: Callable[[], object], count: float) -> Rate:
+    def measure() -> float:
+        started, calls = time.perf_counter(), 0
+        while time.perf_counter() - started < TURN / 4:
+            work()
+            calls += 1
+        return calls * count / (time.perf_counter() - started)
+
     work()
-    started, calls = time.perf_counter(), 0
-    while time.perf_counter() - started < seconds:
-        work()
-        calls += 1
-    return calls * count / (time.perf_counter() - started)
+    return measure
 
 
 def dense(searcher: Searcher, count: int) -> tuple[list[Network], np.ndarray]:
@@ -71,7 +76,7 @@ def one_at_a_time(searcher: Searcher) -> Rate:
         np.ptp(outputs.argmax(axis=2))
         state[:] += 1e-3 * gradient / (np.sqrt(np.mean(gradient**2)) + 1e-5)
 
-    return lambda: rate(work, 1)
+    return timed(work, 1)
 
 
 def art_pgd(searcher: Searcher, batch: int) -> Rate:
@@ -88,7 +93,7 @@ def art_pgd(searcher: Searcher, batch: int) -> Rate:
     victim = TensorFlowV2Classifier(together, 10, shape, loss, clip_values=(0, 255))
     options = {"eps": 64, "eps_step": 4, "max_iter": 20, "batch_size": batch, "verbose": False}
     attack = ProjectedGradientDescent(victim, **options)
-    return lambda: rate(lambda: attack.generate(seeds), 20 * batch)
+    return timed(lambda: attack.generate(seeds), 20 * batch)
 
 
 def operations(networks: list[Network]) -> float:
@@ -101,16 +106,22 @@ def operations(networks: list[Network]) -> float:
     )
 
 
-def whole_search(searcher: Searcher, seeds: int, steps: int) -> Rate:
-    index = searcher.seeds(seeds)
-    searcher.run(index[:100], searcher.settings(max_steps=steps // 10))
+def one_round(searcher: Searcher, index: np.ndarray, steps: int, others: list[Rate]) -> list[float]:
+    """Our rate and the others'. They take short turns, so that a busy spell favours none."""
+    turns, paused = [[measure() for measure in others]], 0.0
+    started = resumed = time.perf_counter()
 
-    def measure() -> float:
-        started = time.perf_counter()
-        suite = searcher.run(index, searcher.settings(max_steps=steps))
-        return suite.summary()["seed_steps"] / (time.perf_counter() - started)
+    def give_way(ledger: Ledger) -> None:
+        nonlocal paused, resumed
+        stopped = time.perf_counter()
+        if ledger.done or stopped - resumed >= TURN:
+            turns.append([measure() for measure in others])
+            resumed = time.perf_counter()
+            paused += resumed - stopped
 
-    return measure
+    suite = searcher.run(index, searcher.settings(max_steps=steps), watch=give_way)
+    ours = suite.summary()["seed_steps"] / (time.perf_counter() - started - paused)
+    return [ours, *np.mean(turns, axis=0)]
 
 
 @contextlib.contextmanager
@@ -129,25 +140,27 @@ def port_process(results: Path, dataset: str) -> Iterator[Rate]:
 
 
 def compare(results: Path, dataset: str, rounds: int) -> None:
-    """The contestants take turns, so that a busy moment on the machine favours none."""
     searcher, (seeds, steps) = load_searcher(results, dataset), SIZES.get(dataset, USUAL_SIZE)
     batch = searcher.engine.batch_size(searcher.constraint(searcher.usual))
     networks, inputs = dense(searcher, batch)
     step, neurons, square = plain_step(networks), np.arange(batch) % 50, tf.ones((2048, 2048))
     in_a_product = 2 * 2048**3 / operations(searcher.engine.networks)
+    index = searcher.seeds(seeds)
+    searcher.run(index[:100], searcher.settings(max_steps=steps // 10))
     rates = {
-        "ours": whole_search(searcher, seeds, steps),
-        "the plain batched pass": lambda: rate(lambda: step(inputs, neurons), batch),
-        "the arithmetic limit": lambda: rate(lambda: square @ square, in_a_product, 1),
+        "the plain batched pass": timed(lambda: step(inputs, neurons), batch),
+        "the arithmetic limit": timed(lambda: square @ square, in_a_product),
     }
     with contextlib.ExitStack() as stack:
         if dataset != "imagenet":
             rates["one seed at a time"] = stack.enter_context(port_process(results, dataset))
         if dataset == "mnist":
             rates["ART's PGD"] = art_pgd(searcher, batch)
-        table = np.array([[measure() for measure in rates.values()] for _ in range(rounds)])
+        table = np.array(
+            [one_round(searcher, index, steps, [*rates.values()]) for _ in range(rounds)]
+        )
     print(f"{dataset}: {np.median(table[:, 0]):,.1f} seed-steps a second")
-    for name, theirs in list(zip(rates, table.T, strict=True))[1:]:
+    for name, theirs in zip(rates, table.T[1:], strict=True):
         low, middle, high = np.percentile(table[:, 0] / theirs, (0, 50, 100))
         spread = f"{low:.2f} to {high:.2f}"
         print(f"  {middle:5.2f} x ({spread}) {name}, {np.median(theirs):,.1f}", flush=True)
