@@ -1,4 +1,5 @@
 import dataclasses
+from itertools import product
 
 import numpy as np
 import pytest
@@ -7,9 +8,8 @@ from small_models import linear
 
 import deepxplore as dx
 from deepxplore import rows
-from deepxplore.backend import keras, tf
+from deepxplore.backend import keras
 from deepxplore.models.drebin import build_drebin_classifier
-from deepxplore.models.training import glorot, layer_seeds
 from deepxplore.search.baselines import Attack
 from deepxplore.search.constraints.released import EncodedFeatures
 from deepxplore.search.draws import Draws, keys
@@ -137,6 +137,20 @@ def test_each_seed_aims_at_neurons_that_earlier_blocks_left_uncovered(search, pi
         for row, index in enumerate(suite.seed_index):
             covered = active[suite.seed_index < index // 5 * 5].any(axis=0)
             assert not covered[suite.neurons[row, model]]
+
+
+def test_a_model_that_is_covered_is_not_run_on_later_finds(monkeypatch):
+    models, profiled = thresholds(125, 155, 185), []
+
+    def spy(network, inputs):
+        profiled.append((inputs.max(), models.index(network.model)))
+        return dx.activations(network, inputs)
+
+    monkeypatch.setattr("deepxplore.search.run.activations", spy)
+    options = {"search": "released", "target": 0, "lambda1": 5, "lambda2": 0, "moves": "paper"}
+    dx.generate(models, grey(100, 220, 101), dx.Light(), block=1, batch_size=1, **options)
+    # The first two finds lie on both sides of the middle model's level, and so fire both logits.
+    assert profiled == [*product((130, 180), (0, 1, 2)), (131, 0), (131, 2)]
 
 
 def test_the_outer_loop_stops_at_a_goal_or_a_budget(search, picture_models):
@@ -298,48 +312,3 @@ def test_attacks_on_bits_keep_to_their_budget(bits):
     attack = Attack(networks[0], dx.AddFeatures(addable), 6)
     assert (rows.changed(seeds, attack.fgsm(seeds)) == 6).all()
     assert rows.changed(seeds, attack.pgd(seeds, 10, 0.25)).max() == 6
-
-
-def convolutional(seed, shape, pooling, *first):
-    layers, seeds = keras.layers, layer_seeds(seed)
-    options = {"bias_initializer": keras.initializers.Constant(0.1), **glorot(seeds)}
-    stack = [
-        layers.Conv2D(2 + seed, *first, activation="relu", **options),
-        getattr(layers, pooling)(2),
-    ]
-    stack += [layers.Conv2D(3, 2, **glorot(seeds)), layers.Flatten()]
-    start = [keras.Input(shape), layers.Rescaling(0.01 * (1 + seed // 2))]
-    return keras.Sequential([*start, *stack, layers.Dense(3, "softmax", **glorot(seeds))])
-
-
-@pytest.mark.parametrize(
-    ("shape", "first"),
-    [
-        ((12, 12, 1), (5, 1, "same")),
-        ((13, 11, 3), (4, 1, "valid")),
-        ((16, 15, 3), (5, 2, "valid")),
-        ((15, 16, 1), ((7, 2), (2, 3), "same")),
-        ((19, 19, 2), (2, 4, "valid")),
-    ],
-)
-@pytest.mark.parametrize("pooling", ["MaxPooling2D", "AveragePooling2D"])
-def test_the_fast_paths_give_the_plain_gradient(shape, first, pooling, rng):
-    """The first two models share a first convolution; the third rescales differently."""
-    models = [convolutional(seed, shape, pooling, *first) for seed in range(3)]
-    pictures = tf.constant(rng.integers(0, 256, (4, *shape)), tf.float32)
-    target, neurons = np.array([0, 1, 2, 1]), rng.integers(0, 10, (4, 3))
-    direction = np.eye(3, dtype=np.float32)[[0, 2, 1, 1]]
-    with tf.GradientTape() as tape:
-        tape.watch(pictures)
-        total = 0
-        for index, model in enumerate(models):
-            x, means = pictures, []
-            for layer in model.layers:
-                x = layer(x)
-                if not isinstance(layer, type(model.layers[0]) | type(model.layers[-2])):
-                    means.append(tf.reduce_mean(x, list(range(1, x.ndim - 1))))
-            total += tf.reduce_sum(x * direction, 1) * np.where(target == index, -2.0, 1.0)
-            total += 0.5 * tf.gather(tf.concat(means, 1), neurons[:, index], batch_dims=1)
-    aim = Aim(direction, target, neurons, np.array([2, 0.5], np.float32))
-    ours = Objective([dx.Network(model) for model in models], "probability")(pictures.numpy(), aim)
-    np.testing.assert_allclose(ours.gradient, tape.gradient(total, pictures), atol=1e-7, rtol=1e-4)

@@ -11,6 +11,7 @@ from typing import Any
 from deepxplore.backend import Tensor, keras, tf
 
 Listener = Callable[[keras.Layer, Tensor], Tensor]
+Replacement = tuple[keras.Layer, Callable[..., Any]]  # a layer, and its new `call`
 
 # These call their inner layers in loops or on reshaped batches, so only the whole is observed.
 _WHOLE = (
@@ -68,7 +69,7 @@ def leaves(parent: keras.Layer, prefix: str = "") -> Iterator[tuple[str, keras.L
 
 
 @contextlib.contextmanager
-def replacing_calls(calls: Sequence[tuple[keras.Layer, Callable[..., Any]]]) -> Iterator[None]:
+def replacing_calls(calls: Sequence[Replacement]) -> Iterator[None]:
     """Give these layers other `call` functions while the block runs."""
     own_calls = [(layer, vars(layer).get("call")) for layer, _ in calls]
     try:

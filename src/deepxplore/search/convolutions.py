@@ -11,11 +11,13 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from deepxplore.backend import Tensor, keras, tf
+from deepxplore.coverage.layers import Replacement
 from deepxplore.coverage.network import Network
 from deepxplore.search.tiles import LANES, Axis, convolve
 
+_MOST_CHANNELS = 64  # of the input; wider layers gain nothing, and their kernels are large
+
 Stage = list[keras.Layer]  # one layer of each model that takes part
-Replacement = tuple[keras.Layer, Callable[[Tensor], Tensor]]
 
 
 def _is_thin(layer: keras.Layer) -> bool:
@@ -23,8 +25,8 @@ def _is_thin(layer: keras.Layer) -> bool:
         type(layer) is keras.layers.Conv2D
         and layer.data_format == "channels_last"
         and (layer.groups, layer.dilation_rate, layer.compute_dtype) == (1, (1, 1), "float32")
-        and layer.kernel.shape[2] < 2 * LANES
-        and layer.activation.__name__ in ("relu", "linear")
+        and layer.kernel.shape[2] <= _MOST_CHANNELS
+        and layer.activation in (keras.activations.relu, keras.activations.linear)
     )
 
 
@@ -36,7 +38,7 @@ def _convolve(pictures: Tensor, layers: Stage) -> Tensor:
         biases = [x.bias.numpy() if x.use_bias else np.zeros(x.filters, "float32") for x in layers]
     sizes = zip(pictures.shape[1:3], first.kernel_size, first.strides, strict=True)
     axes = [Axis(*axis, same=first.padding == "same") for axis in sizes]
-    rectify = first.activation.__name__ == "relu"
+    rectify = first.activation is keras.activations.relu
     return convolve(pictures, kernel, np.concatenate(biases), axes, rectify)
 
 
@@ -120,7 +122,7 @@ def faster_convolutions(
     for network in networks:
         for layer in network.called:
             if _is_thin(layer) and calls[id(layer)] == 1:
-                kind = (layer.kernel_size, layer.strides, layer.padding, layer.activation.__name__)
+                kind = (layer.kernel_size, layer.strides, layer.padding, layer.activation)
                 # Wider layers keep the CPU busy alone, and sharing out their outputs is a copy.
                 shared = layer.filters < LANES and _preparation(network, layer)
                 groups[shared or id(layer), kind].append(layer)

@@ -50,6 +50,10 @@ class Ledger:
     def shares(self) -> list[float]:
         return [float(part.mean()) if len(part) else 1.0 for part in self._by_model(self.covered)]
 
+    def covered_at(self, attempt: int) -> list[Array]:
+        """Each model's neurons that this attempt's block, or an earlier one, has activated."""
+        return self._by_model(self._covered_before(attempt // self.settings.block + 1))
+
     def _by_model(self, covered: Array) -> list[Array]:
         return np.split(covered, self._model_ends)
 

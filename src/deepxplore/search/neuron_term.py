@@ -38,7 +38,9 @@ class NeuronTerm:
         self.networks, self.parts = networks, [tf.constant(0.0)]
         self._rows = tf.shape(neurons)[0]
         self._weights: dict[tuple[int, int], Tensor] = {}  # by model and line of its inventory
+        self._places: dict[int, tuple[int, int]] = {}  # the same, by the id of the layer
         for model, network in enumerate(networks):
+            self._places |= {id(layer): (model, n) for n, layer in enumerate(network.called)}
             if lambda2 is not None and network.neurons:
                 chosen = lambda2 * tf.one_hot(neurons[:, model], network.neurons)
                 split = tf.split(chosen, [layer.neurons for layer in network.inventory], 1)
@@ -58,13 +60,12 @@ class NeuronTerm:
 
     def of_stage(self, layers: Sequence[keras.Layer], output: Tensor) -> Tensor:
         """For layers whose outputs lie side by side. `of_layer` then passes them over."""
-        places = {
-            id(layer): ((model, line), network.inventory[line].channels)
-            for model, network in enumerate(self.networks)
-            for line, layer in enumerate(network.called)
-        }
-        own = [places[id(layer)] for layer in layers]
-        if not any(place in self._weights for place, _ in own):
+        places = [self._places[id(layer)] for layer in layers]
+        if not any(place in self._weights for place in places):
             return output
-        weights = [self._weights.pop(place, tf.zeros((self._rows, n))) for place, n in own]
+        widths = [self.networks[model].inventory[line].channels for model, line in places]
+        weights = [
+            self._weights.pop(place, tf.zeros((self._rows, width)))
+            for place, width in zip(places, widths, strict=True)
+        ]
         return _in_gradient(output, tf.concat(weights, 1))

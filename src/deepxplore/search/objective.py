@@ -12,6 +12,7 @@ from deepxplore.coverage.layers import replacing_calls
 from deepxplore.coverage.network import Network, Pass
 from deepxplore.rows import Array, Rows
 from deepxplore.search.convolutions import faster_convolutions
+from deepxplore.search.dense import faster_dense_layers
 from deepxplore.search.neuron_term import NeuronTerm
 from deepxplore.search.oracles import Oracle, Steering, Tolerance
 
@@ -38,7 +39,8 @@ class Objective:
     """Evaluates a batch. One forward pass serves both the oracle and the gradient.
 
     `score` is probability, logit, log (the log probability) or margin. With `columns`, the inputs
-    are sparse and the gradient is for those features only.
+    are sparse and the gradient is for those features only. It copies some of the weights, so make
+    a new one after training.
     """
 
     def __init__(
@@ -116,7 +118,11 @@ class Objective:
         """Each model's pass, and what the neuron term adds to the objective."""
         feeds = tf.split(feed, self._widths, 1) if self.sparse else [feed] * len(self.networks)
         term = NeuronTerm(self.networks, neurons, lambda2 if self.with_neurons else None)
-        with replacing_calls(faster_convolutions(self.networks, term.of_stage)):
+        faster = []
+        if not tf.config.get_visible_devices("GPU"):  # the fast paths are made for a CPU
+            faster += faster_convolutions(self.networks, term.of_stage)
+            faster += faster_dense_layers(self.networks)
+        with replacing_calls(faster):
             passes = [
                 network.forward(fed, functools.partial(term.of_layer, index))
                 for index, (network, fed) in enumerate(zip(self.networks, feeds, strict=True))

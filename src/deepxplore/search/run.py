@@ -119,13 +119,22 @@ class Run:
             self._discard(self.ledger.spoiled)
         self.ledger.settle()
 
+    def _active(self, found: Batch) -> Array:
+        """Each find's active neurons. A model that is covered already is not run again."""
+        covered = self.ledger.covered_at(found["attempt"].min())
+        return np.hstack(
+            [
+                np.zeros((batches.size(found), len(part)), bool)
+                if part.all()
+                else activations(network, found["inputs"]) > self.settings.threshold
+                for network, part in zip(self.networks, covered, strict=True)
+            ]
+        )
+
     def _enter(self, finished: Batch, found: Batch | None) -> None:
         active = None
         if found:
-            counted = [network for network in self.networks if network.neurons]
-            if counted:
-                values = np.hstack([activations(network, found["inputs"]) for network in counted])
-                active = values > self.settings.threshold
+            active = self._active(found)
             self.finds.append(found)
         self.attempts.append({name: finished[name] for name in ("attempt", *ATTEMPT_FIELDS)})
         is_found = finished["outcome"] == FOUND

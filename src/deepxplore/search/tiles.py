@@ -1,11 +1,11 @@
 """A convolution and its gradient, each computed for a tile of pixels at once.
 
-A CPU works on 16 channels of a pixel at a time, so a result with fewer leaves it mostly idle. A
+A CPU works on 8 or 16 channels of a pixel at a time, so a result with fewer leaves it mostly idle. A
 wider kernel gives the channels of several neighbouring pixels side by side, and keeps it busy.
 """
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +13,8 @@ import numpy as np
 from deepxplore.backend import Tensor, tf
 from deepxplore.rows import Array
 
-LANES = 16
+_EXTENSIONS = np.show_config("dicts").get("SIMD Extensions", {}).get("found", [])
+LANES = 16 if {"AVX512F", "X86_V4"} & set(_EXTENSIONS) else 8  # floats in a vector register
 _LONGEST_TILE = 8  # in strides
 # Fitted to oneDNN's timings, in multiplications of a whole register.
 _COST_OF_A_LINE = 4  # starting a line of tiles is like this many more tiles
@@ -72,7 +73,8 @@ class Axis(NamedTuple):
         return _Tiling(np.where((taps >= 0) & (taps < self.width), taps, -1), stride, padding, size)
 
 
-def _cost(down: _Tiling, across: _Tiling, given: int, channels: int) -> int:
+def _cost(tilings: Sequence[_Tiling], given: int, channels: int) -> int:
+    down, across = tilings
     registers, spare = divmod(down.length * across.length * channels, LANES)
     # With a single register, the CPU waits for its loads half of the time.
     one_tile = len(down.taps) * len(across.taps) * given * max(registers + bool(spare), 2)
@@ -91,7 +93,7 @@ def _in_tiles(
 ) -> Tensor:
     """Apply the kernel with the cheapest of each axis's tilings."""
     given, channels = kernel.shape[2:]
-    down, across = min(itertools.product(*tilings), key=lambda pair: _cost(*pair, given, channels))
+    down, across = min(itertools.product(*tilings), key=lambda pair: _cost(pair, given, channels))
     used = down.length * across.length * channels
     spare = (0, -used % LANES)
     taps = np.pad(kernel, ((0, 1), (0, 1), (0, 0), (0, 0)))[down.taps][:, :, across.taps]
@@ -118,7 +120,7 @@ def convolve(
     """What a Conv2D layer gives, with a gradient toward the pictures only."""
     lengths = range(1, _LONGEST_TILE + 1)
 
-    def forward(values: Tensor) -> Tensor:
+    def forward(values: Tensor) -> tuple[Tensor, Callable[[Tensor], Tensor]]:
         tilings = [[axis.forward(length) for length in lengths] for axis in axes]
         output = _in_tiles(values, kernel, tilings, bias, rectify)
 
