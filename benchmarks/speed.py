@@ -125,10 +125,10 @@ def one_round(searcher: Searcher, index: np.ndarray, steps: int, others: list[Ra
 
 
 @contextlib.contextmanager
-def port_process(results: Path, dataset: str) -> Iterator[Rate]:
-    """The port runs without oneDNN, which can be slow on one picture, so in its own process."""
+def port_process(results: Path, dataset: str, onednn: bool) -> Iterator[Rate]:
+    """oneDNN can be slow on one picture, and only a new process can turn it off."""
     command = [sys.executable, __file__, dataset, "--results", str(results), "--port"]
-    environment = os.environ | {"TF_ENABLE_ONEDNN_OPTS": "0"}
+    environment = os.environ | {"TF_ENABLE_ONEDNN_OPTS": str(int(onednn))}
     with subprocess.Popen(command, stdin=PIPE, stdout=PIPE, env=environment, text=True) as port:
 
         def measure() -> float:
@@ -153,7 +153,8 @@ def compare(results: Path, dataset: str, rounds: int) -> None:
     }
     with contextlib.ExitStack() as stack:
         if dataset != "imagenet":
-            rates["one seed at a time"] = stack.enter_context(port_process(results, dataset))
+            ports = [stack.enter_context(port_process(results, dataset, x)) for x in (False, True)]
+            rates["one seed at a time"] = max(ports, key=lambda port: max(port() for _ in range(3)))
         if dataset == "mnist":
             rates["ART's PGD"] = art_pgd(searcher, batch)
         table = np.array(
