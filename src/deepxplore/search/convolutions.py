@@ -13,8 +13,7 @@ import numpy as np
 from deepxplore.backend import Tensor, keras, tf
 from deepxplore.coverage.layers import Replacement
 from deepxplore.coverage.network import Network
-from deepxplore.cpu import LANES
-from deepxplore.search.tiles import Axis, convolve
+from deepxplore.search.tiles import LANES, Axis, convolve
 
 _MOST_CHANNELS = 64  # of the input; wider layers gain nothing, and their kernels are large
 

@@ -62,8 +62,12 @@ class Run:
         return is_overdue or landed >= self.batch_size // 8
 
     def _bets(self) -> bool:
-        """Whether the batch is so empty that a bet on the next block costs little."""
-        return batches.size(self.flight) < self.batch_size // 8 and not self.settings.shrink_passes
+        """Whether the batch is so empty that a bet on the next block costs little.
+
+        Where one block fills the batch, rows are so dear that a lost bet outweighs the gain.
+        """
+        is_cheap = self.batch_size > self.settings.block and not self.settings.shrink_passes
+        return is_cheap and batches.size(self.flight) < self.batch_size // 8
 
     def _fill(self) -> None:
         room = self.batch_size - batches.size(self.flight)

@@ -11,9 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from deepxplore.backend import Tensor, tf
-from deepxplore.cpu import LANES
 from deepxplore.rows import Array
 
+_EXTENSIONS = np.show_config("dicts").get("SIMD Extensions", {}).get("found", [])
+LANES = 16 if {"AVX512F", "X86_V4"} & set(_EXTENSIONS) else 8  # floats in a vector register
 _LONGEST_TILE = 8  # in strides
 # Fitted to oneDNN's timings, in multiplications of a whole register.
 _COST_OF_A_LINE = 4  # starting a line of tiles is like this many more tiles
