@@ -62,20 +62,19 @@ counts:
   driving:
     seeds: 30
     comparison_seeds: 30
-    comparison_steps: 50
     shard: 250
     coverage_draws: 20
     step_budget: 100
   imagenet:
-    seeds: 2               # one step for one seed takes a second on two cores
-    max_steps: 5
-    comparison_seeds: 2
+    seeds: 3               # one step for one seed takes nearly a second on two cores
+    max_steps: 10
+    comparison_seeds: 3
     comparison_steps: 3
     shard: 20
     scored: 100
     coverage_draws: 3
     timing_runs: 1
-    step_budget: 2
+    step_budget: 15
     test_shares: []
     coverage_runs: 1
 
