@@ -26,13 +26,15 @@ def main() -> None:
     options.add_argument("--seeds", type=int, default=200)
     options.add_argument("--constraint", help="default: each of the dataset's")
     options.add_argument("--steps", type=int, default=200)
+    options.add_argument("--skip", type=int, default=0, help="seeds to pass over first")
     arguments = options.parse_args()
     print(
         "| Model | Constraint | Seeds | `paper` | `strong` | Every brightness | Median L1 of both |"
     )
     for dataset in arguments.datasets:
         searcher = load_searcher(arguments.results, dataset)
-        index, networks = searcher.seeds(arguments.seeds), searcher.engine.networks
+        index = searcher.seeds(arguments.skip + arguments.seeds)[arguments.skip :]
+        networks = searcher.engine.networks
         ceiling = every_brightness(searcher, index) if dataset == "mnist" else None
         for constraint in (
             [arguments.constraint] if arguments.constraint else searcher.facts.constraints

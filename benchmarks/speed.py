@@ -139,8 +139,11 @@ def port_process(results: Path, dataset: str, onednn: bool) -> Iterator[Rate]:
         yield measure
 
 
-def compare(results: Path, dataset: str, rounds: int) -> None:
+def compare(results: Path, dataset: str, rounds: int, constraint: str | None) -> None:
     searcher, (seeds, steps) = load_searcher(results, dataset), SIZES.get(dataset, USUAL_SIZE)
+    if constraint not in (None, *searcher.facts.constraints):
+        raise SystemExit(f"Name one of {dataset}'s constraints: {searcher.facts.constraints}.")
+    searcher.usual = constraint or searcher.usual
     batch = searcher.engine.batch_size(searcher.constraint(searcher.usual))
     networks, inputs = dense(searcher, batch)
     step, neurons, square = plain_step(networks), np.arange(batch) % 50, tf.ones((2048, 2048))
@@ -160,7 +163,7 @@ def compare(results: Path, dataset: str, rounds: int) -> None:
         table = np.array(
             [one_round(searcher, index, steps, [*rates.values()]) for _ in range(rounds)]
         )
-    print(f"{dataset}: {np.median(table[:, 0]):,.1f} seed-steps a second")
+    print(f"{dataset}, {searcher.usual}: {np.median(table[:, 0]):,.1f} seed-steps a second")
     for name, theirs in zip(rates, table.T[1:], strict=True):
         low, middle, high = np.percentile(table[:, 0] / theirs, (0, 50, 100))
         spread = f"{low:.2f} to {high:.2f}"
@@ -170,6 +173,7 @@ def compare(results: Path, dataset: str, rounds: int) -> None:
 def main() -> None:
     options = parser(__doc__)
     options.add_argument("--rounds", type=int, default=3)
+    options.add_argument("--constraint", help="default: occlusion for pictures")
     options.add_argument("--port", action="store_true", help="print the port's rate for each line")
     arguments = options.parse_args()
     if arguments.port:
@@ -178,7 +182,7 @@ def main() -> None:
             print(measure(), flush=True)
         return
     for dataset in arguments.datasets:
-        compare(arguments.results, dataset, arguments.rounds)
+        compare(arguments.results, dataset, arguments.rounds, arguments.constraint)
 
 
 if __name__ == "__main__":
