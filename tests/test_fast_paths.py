@@ -6,16 +6,18 @@ from hypothesis import strategies as st
 import deepxplore as dx
 from deepxplore.backend import keras, padded, tf, unpadded
 from deepxplore.models.training import glorot, layer_seeds
+from deepxplore.search import activity
 from deepxplore.search.dense import faster_dense_layers
 from deepxplore.search.objective import Aim, Objective
 from deepxplore.search.tiles import Axis, convolve
 
 
-def assert_plain_gradient(models, rng):
+def assert_plain_gradient(models, rng, count=4, neurons=None):
     """Compares the objective with one that is written out, on Keras's own layers."""
-    inputs = tf.constant(rng.integers(0, 256, (4, *models[0].input_shape[1:])), tf.float32)
-    target, neurons = np.array([0, 1, 2, 1]), rng.integers(0, 10, (4, 3))
-    direction = np.eye(3, dtype=np.float32)[[0, 2, 1, 1]]
+    inputs = tf.constant(rng.integers(0, 256, (count, *models[0].input_shape[1:])), tf.float32)
+    target = np.array([0, 1, 2, 1])[:count]
+    neurons = rng.integers(0, 10, (count, 3)) if neurons is None else neurons
+    direction = np.eye(3, dtype=np.float32)[[0, 2, 1, 1]][:count]
     with tf.GradientTape() as tape:
         tape.watch(inputs)
         total, outputs = 0, []
@@ -60,6 +62,46 @@ def convolutional(seed, shape, pooling, *first):
 def test_the_fast_paths_give_the_plain_gradient(shape, first, pooling, rng):
     """The first two models share a first convolution; the third rescales differently."""
     assert_plain_gradient([convolutional(seed, shape, pooling, *first) for seed in range(3)], rng)
+
+
+def test_a_single_row_gives_the_plain_gradient(rng):
+    models = [convolutional(seed, (12, 12, 1), "MaxPooling2D", 5) for seed in range(3)]
+    assert_plain_gradient(models, rng, count=1)
+
+
+@pytest.mark.parametrize("neurons", [(9, 9, 9, 9), (9, 1, 9, 9)])
+def test_a_large_layer_gives_the_plain_gradient_whether_chosen_or_not(neurons, rng):
+    """Neuron 1 is in each model's first convolution, and neuron 9 is not."""
+    models = [convolutional(seed, (96, 96, 1), "AveragePooling2D", 3) for seed in range(3)]
+    assert_plain_gradient(models, rng, neurons=np.tile(neurons, (3, 1)).T)
+
+
+@pytest.mark.parametrize("layout", ["channels_last", "channels_first"])
+def test_activity_read_from_a_pass_is_that_of_a_new_pass(layout, rng):
+    pooling = keras.layers.AveragePooling2D(1, data_format=layout)
+    stack = [pooling, keras.layers.Flatten(), keras.layers.Dense(9, **glorot(layer_seeds(0)))]
+    network = dx.Network(keras.Sequential([keras.Input((4, 3, 5)), *stack]))
+    inputs, which = rng.random((6, 4, 3, 5), np.float32), np.array([4, 0, 3])
+    kept = list(zip(network.layers, network.forward(tf.constant(inputs)).layers, strict=True))
+    expected = dx.activations(network, inputs[which]) > 0.5
+    assert 0 < expected[:, :-9].mean() < 1
+    uncovered = [np.zeros(network.neurons, bool)]
+    np.testing.assert_array_equal(activity.from_pass(kept, which, uncovered, 0.5), expected)
+
+
+def test_keeping_the_layers_outputs_does_not_change_a_search(picture_models, monkeypatch):
+    networks, seeds = picture_models
+    options = {"search": "paper", "block": 4, "threshold": 0.6, "lambda2": 2, "max_steps": 30}
+    models = [networks[0], convolutional(2, (12, 12, 1), "MaxPooling2D", 5)]
+    with monkeypatch.context() as patch:
+        patch.delattr(activity, "by_running")
+        kept = dx.generate(models, seeds, dx.Occlusion(5, unit=255), **options)
+    monkeypatch.setattr("deepxplore.search.objective._MOST_KEPT", 0)
+    monkeypatch.delattr(activity, "from_pass")
+    plain = dx.generate(models, seeds, dx.Occlusion(5, unit=255), **options)
+    assert len(plain) > 2
+    np.testing.assert_array_equal(kept.neurons, plain.neurons)
+    np.testing.assert_array_equal(kept.inputs, plain.inputs)
 
 
 def test_large_dense_layers_give_the_plain_gradient(rng):

@@ -80,7 +80,7 @@ def test_joint_gradient(name):
         np.array([1, 0.1], np.float32),
     )
     unit = dataset.facts.unit if name == "mnist" else dataset.rules.deviation
-    gradient = normalise(Objective(networks, "logit")(inputs, aim).gradient * unit)
+    gradient = normalise(Objective(networks, "logit")(inputs, aim).gradient, unit)
     np.testing.assert_allclose(gradient, golden["gradient"], atol=2e-4)
 
 

@@ -146,7 +146,7 @@ def test_a_model_that_is_covered_is_not_run_on_later_finds(monkeypatch):
         profiled.append((inputs.max(), models.index(network.model)))
         return dx.activations(network, inputs)
 
-    monkeypatch.setattr("deepxplore.search.run.activations", spy)
+    monkeypatch.setattr("deepxplore.search.activity.activations", spy)
     options = {"search": "released", "target": 0, "lambda1": 5, "lambda2": 0, "moves": "paper"}
     dx.generate(models, grey(100, 220, 101), dx.Light(), block=1, batch_size=1, **options)
     # The first two finds lie on both sides of the middle model's level, and so fire both logits.
@@ -226,6 +226,15 @@ def test_regressors_are_pushed_beyond_the_tolerance(name):
     assert len(gaps) == 2
     assert (gaps > 50).all()
     assert dx.verify_suite(suite, models).ok
+
+
+def test_the_first_step_goes_the_oracles_way():
+    """Both models answer above 0, so the search's guess is to push the target down."""
+    models = [linear([[0.01], [0.0]]), linear([[0.0], [0.01]])]
+    seeds = np.array([[100, 101], [101, 100]], np.uint8)
+    options = {"search": "paper", "target": 0, "lambda1": 1, "lambda2": 0, "step": 10}
+    suite = dx.generate(models, seeds, dx.Unconstrained(), oracle=dx.Tolerance(0.1), **options)
+    assert suite.inputs.tolist() == [[90, 111], [111, 90]]
 
 
 @pytest.fixture

@@ -42,10 +42,14 @@ def _convolve(pictures: Tensor, layers: Stage) -> Tensor:
     return convolve(pictures, kernel, np.concatenate(biases), axes, rectify)
 
 
-def _replacements(
+def faster_stage(
     convolutions: Stage, pools: Stage, alter: Callable[[Stage, Tensor], Tensor]
 ) -> list[Replacement]:
-    """The first call computes all. TensorFlow drops the outputs that nothing else reads."""
+    """New `call` functions, for one pass. They give no gradient toward the weights.
+
+    The first call computes all, and TensorFlow drops the outputs that nothing else reads. `alter`
+    may replace the joint output.
+    """
     outputs: dict[int, Tensor] = {}
 
     def share_out(layers: Stage, joint: Tensor) -> Tensor:
@@ -104,13 +108,8 @@ def _pooling(layer: keras.Layer) -> tuple[object, ...]:
     return (layer.pool_size, layer.strides, layer.padding.upper()) if is_plain else ()
 
 
-def faster_convolutions(
-    networks: Sequence[Network], alter: Callable[[Stage, Tensor], Tensor]
-) -> list[Replacement]:
-    """New `call` functions, for one pass. They give no gradient toward the weights.
-
-    `alter` may replace the joint output of the layers that run as one.
-    """
+def thin_stages(networks: Sequence[Network]) -> list[tuple[Stage, Stage]]:
+    """The convolutions that can run in tiles, grouped where they run as one, with their pooling."""
     calls = Counter(id(layer) for network in networks for layer in network.called)
     following = {
         id(layer): after
@@ -126,9 +125,9 @@ def faster_convolutions(
                 # Wider layers keep the CPU busy alone, and sharing out their outputs is a copy.
                 shared = layer.filters < LANES and _preparation(network, layer)
                 groups[shared or id(layer), kind].append(layer)
-    replacements = []
+    stages = []
     for convolutions in groups.values():
         pools = [following.get(id(layer)) for layer in convolutions]
         alike = all(_pooling(pool) and _pooling(pool) == _pooling(pools[0]) for pool in pools)
-        replacements += _replacements(convolutions, pools if alike else [], alter)
-    return replacements
+        stages.append((convolutions, pools if alike else []))
+    return stages

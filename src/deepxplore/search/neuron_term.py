@@ -9,6 +9,8 @@ from collections.abc import Callable, Sequence
 from deepxplore.backend import Tensor, keras, tf
 from deepxplore.coverage.network import Network
 
+_WORTH_SKIPPING = 2**14  # values of a row; a larger layer is passed over if no row has chosen it
+
 
 def _plus_gradient(output: Tensor, backward: Callable[[Tensor], Tensor]) -> Tensor:
     return tf.custom_gradient(lambda values: (values, backward))(output)
@@ -19,14 +21,17 @@ def _in_gradient(output: Tensor, weights: Tensor) -> Tensor:
     if len(output.shape) == 2:
         return _plus_gradient(output, lambda upstream: upstream + tf.cast(weights, output.dtype))
     shape, positions = output.shape[1:], output.shape[1:-1].num_elements()
-    # Whole lines of the picture are added at once: broadcasting over a few channels is slow.
-    line = tf.tile(weights / positions, (1, shape[-2]))[:, None]
 
-    def backward(upstream: Tensor) -> Tensor:
+    def added(upstream: Tensor) -> Tensor:
+        # Whole lines of the picture are added at once: broadcasting over a few channels is slow.
+        line = tf.tile(weights / positions, (1, shape[-2]))[:, None]
         lines = tf.reshape(upstream, (-1, positions // shape[-2], shape[-2] * shape[-1]))
         return tf.reshape(lines + tf.cast(line, lines.dtype), (-1, *shape))
 
-    return _plus_gradient(output, backward)
+    def backward(upstream: Tensor) -> Tensor:
+        return tf.cond(tf.reduce_any(weights != 0), lambda: added(upstream), lambda: upstream)
+
+    return _plus_gradient(output, backward if shape.num_elements() > _WORTH_SKIPPING else added)
 
 
 class NeuronTerm:

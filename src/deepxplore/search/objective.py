@@ -8,22 +8,23 @@ import numpy as np
 
 from deepxplore import rows
 from deepxplore.backend import Tensor, padded, tf
-from deepxplore.coverage.layers import replacing_calls
+from deepxplore.coverage.layers import Layer, replacing_calls
 from deepxplore.coverage.network import Network, Pass
 from deepxplore.rows import Array, Rows
-from deepxplore.search.convolutions import faster_convolutions
+from deepxplore.search.convolutions import faster_stage, thin_stages
 from deepxplore.search.dense import faster_dense_layers
 from deepxplore.search.neuron_term import NeuronTerm
 from deepxplore.search.oracles import Oracle, Steering, Tolerance
 
 SOFTNESS = 2.0  # in logits: how near the smallest lead another must be to count as well
 _NARROW = 1024  # features: sparse rows up to this width are multiplied faster as dense ones
+_MOST_KEPT = 2**20  # values of a row's layers; to keep more would crowd the memory
 
 
 class Aim(NamedTuple):
     """What each row climbs toward."""
 
-    direction: Array  # (row, output)
+    direction: Array  # (row, output); a row of zeros asks for a guess from the outputs
     target: Array  # (row,)
     neurons: Array  # (row, model)
     lambdas: Array  # lambda1 and lambda2
@@ -33,6 +34,8 @@ class Evaluation(NamedTuple):
     outputs: Array  # (row, model, output)
     leads: Array  # (row, model)
     gradient: Array
+    direction: Array  # the aim's, with the guesses filled in
+    kept: list[tuple[Layer, Tensor]]  # each layer that counts, with its output; or none of them
 
 
 class Objective:
@@ -57,6 +60,10 @@ class Objective:
         self.signed = isinstance(oracle, Steering)
         self.with_neurons, self.columns = with_neurons, columns
         self.sparse = networks[0].sparse
+        self._on_cpu = not tf.config.get_visible_devices("GPU")  # what the fast paths are made for
+        self._stages = thin_stages(networks) if self._on_cpu else []
+        self._kept = self._worth_keeping()
+        self._takes_one_row = self._all_kernels_are_tiled()
         self._narrow = self.sparse and networks[0].input_shape[0] <= _NARROW
         if self.sparse:
             kernels = [network.first_layer[0][columns] for network in networks]
@@ -75,6 +82,21 @@ class Objective:
         )
         self._traced = tf.function(self._step, autograph=False).get_concrete_function(feed, *aim)
 
+    def _worth_keeping(self) -> list[Layer]:
+        """The layers that count, where keeping their outputs is cheaper than a second pass.
+
+        It is not without convolutions, nor where they run as one and would have to be copied apart.
+        """
+        layers = [layer for network in self.networks for layer in network.layers]
+        run_singly = {len(convolutions) for convolutions, _ in self._stages} == {1}
+        return layers if run_singly and sum(x.units for x in layers) <= _MOST_KEPT else []
+
+    def _all_kernels_are_tiled(self) -> bool:
+        """Those are constants, with which oneDNN is quick on a single picture too."""
+        tiled = {id(layer) for convolutions, _ in self._stages for layer in convolutions}
+        called = (layer for network in self.networks for layer in network.called)
+        return all(id(x) in tiled or all(w.ndim < 3 for w in x.weights) for x in called)
+
     def __call__(self, inputs: Rows, aim: Aim) -> Evaluation:
         if self._narrow:
             feed = inputs.toarray().astype(np.float32)
@@ -82,19 +104,22 @@ class Objective:
             feed = np.hstack([network.feed(inputs) for network in self.networks])
         else:
             feed = self._widest.feed(inputs)
-        arguments = padded(feed, aim.direction, aim.target, aim.neurons)
-        results = self._traced(*map(tf.constant, (*arguments, aim.lambdas)))
-        outputs, leads, gradient = (tensor.numpy()[: len(feed)] for tensor in results)
+        arguments = [feed, aim.direction, aim.target, aim.neurons]
+        if len(feed) > 1 or not self._takes_one_row:
+            arguments = padded(*arguments)
+        *results, kept = self._traced(*map(tf.constant, (*arguments, aim.lambdas)))
+        outputs, leads, gradient, direction = (tensor.numpy()[: len(feed)] for tensor in results)
         for network, finite in zip(self.networks, np.isfinite(outputs).all((0, 2)), strict=True):
             if not finite:
                 raise network.not_finite()
         if rows.is_sparse(inputs) and not self.sparse:
             gradient = gradient[:, self.columns]
-        return Evaluation(outputs, leads, gradient)
+        by_layer = list(zip(self._kept, kept, strict=True))
+        return Evaluation(outputs, leads, gradient, direction, by_layer)
 
     def _step(
         self, feed: Tensor, direction: Tensor, target: Tensor, neurons: Tensor, lambdas: Tensor
-    ) -> tuple[Tensor, Tensor, Tensor]:
+    ) -> tuple[Tensor, Tensor, Tensor, Tensor, list[Tensor]]:
         if self._narrow:
             kernel, bias = map(np.hstack, zip(*(x.first_layer for x in self.networks), strict=True))
             feed = tf.nn.bias_add(feed @ kernel, bias)
@@ -104,6 +129,8 @@ class Objective:
             outputs = tf.stack([result.outputs for result in passes], 1)
             logits = tf.stack([result.logits for result in passes], 1)
             is_target = tf.range(len(passes), dtype=tf.int64) == target[:, None]
+            is_given = tf.reduce_any(direction != 0, 1, keepdims=True)
+            direction = tf.where(is_given, direction, self._likely_direction(outputs))
             leads = self._leads(outputs, logits, direction[:, None], is_target)
             if self.score == "margin":
                 terms = -SOFTNESS * tf.reduce_logsumexp(-leads / SOFTNESS, 1)  # the smallest lead
@@ -112,15 +139,15 @@ class Objective:
                 terms = scores * tf.where(is_target, -lambdas[0], 1.0)
             total = tf.reduce_sum(terms) + activation
         gradient = tape.gradient(total, feed, unconnected_gradients="zero")
-        return outputs, leads, gradient @ self._kernel if self.sparse else gradient
+        kept = [output for result in passes for output in result.layers] if self._kept else []
+        return outputs, leads, gradient @ self._kernel if self.sparse else gradient, direction, kept
 
     def _forward(self, feed: Tensor, neurons: Tensor, lambda2: Tensor) -> tuple[list[Pass], Tensor]:
         """Each model's pass, and what the neuron term adds to the objective."""
         feeds = tf.split(feed, self._widths, 1) if self.sparse else [feed] * len(self.networks)
         term = NeuronTerm(self.networks, neurons, lambda2 if self.with_neurons else None)
-        faster = []
-        if not tf.config.get_visible_devices("GPU"):  # the fast paths are made for a CPU
-            faster += faster_convolutions(self.networks, term.of_stage)
+        faster = [call for stage in self._stages for call in faster_stage(*stage, term.of_stage)]
+        if self._on_cpu:
             faster += faster_dense_layers(self.networks)
         with replacing_calls(faster):
             passes = [
@@ -128,6 +155,12 @@ class Objective:
                 for index, (network, fed) in enumerate(zip(self.networks, feeds, strict=True))
             ]
         return passes, tf.add_n(term.parts)
+
+    def _likely_direction(self, outputs: Tensor) -> Tensor:
+        """What the oracle will probably make of a seed: its class, or the side that most take."""
+        if self.networks[0].kind != "regression":
+            return tf.one_hot(tf.argmax(outputs[:, 0], 1), outputs.shape[2])
+        return tf.where(tf.reduce_sum(tf.sign(outputs), 1) < 0, -1.0, 1.0)
 
     def _scores(self, outputs: Tensor, logits: Tensor) -> Tensor:
         if self.score == "log" and self.networks[0].kind != "regression":

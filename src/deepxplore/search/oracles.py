@@ -96,10 +96,13 @@ class Tolerance(Oracle):
         return np.asarray(np.where(gap < 0, -1, 1) * widest, np.float32)
 
     def apart(self, outputs: Array, target: Array) -> Array:
+        beyond = np.asarray(self._beyond(outputs, _CLEAR).any(axis=1))
+        if not beyond.any():
+            return beyond
         gap = np.abs(outputs - np.median(outputs, axis=1, keepdims=True)).max(axis=2)
         # Two models are always equally far from their median, but for rounding.
         farthest = gap[_is_target(outputs, target)] >= gap.max(axis=1) * (1 - _CLEAR)
-        return np.asarray(self._beyond(outputs, _CLEAR).any(axis=1) & farthest)
+        return np.asarray(beyond & farthest)
 
     def describe(self) -> dict[str, Any]:
         return {"name": self.name, "tolerance": self.tolerance}

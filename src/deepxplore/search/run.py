@@ -6,14 +6,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from deepxplore.coverage.network import Network
-from deepxplore.coverage.profile import activations
 from deepxplore.rows import Array, Rows
+from deepxplore.search import activity
 from deepxplore.search import batch as batches
 from deepxplore.search.batch import Batch
 from deepxplore.search.climb import Climb
 from deepxplore.search.ledger import Ledger
 from deepxplore.search.shrink import shrink
-from deepxplore.suite import ATTEMPT_FIELDS, DISPUTED, FAILED, FOUND, ROW_FIELDS, Suite
+from deepxplore.suite import ATTEMPT_FIELDS, FAILED, FOUND, ROW_FIELDS, Suite
 
 _MOST_STEPS_UNBOOKED = 8  # a find may spoil the blocks that run ahead, so it cannot wait long
 
@@ -43,9 +43,7 @@ class Run:
     def step(self) -> None:
         self._fill()
         if batches.size(self.flight):
-            ledger = self.ledger
-            flight, finished = self.climb.advance(self.flight, ledger.candidates, ledger.step_limit)
-            self.flight = flight
+            self.flight, finished = self.climb.advance(self.flight, self.ledger)
             if finished:
                 self.landed.append(finished)
         # Finds are profiled many at a time, unless the next seeds are waiting for their coverage.
@@ -74,11 +72,7 @@ class Run:
         horizon = self.ledger.horizon(self.started + self._bets())
         last = min(self.started + self.batch_size, horizon)
         if batches.size(self.waiting) < room and self.started < last:
-            new = self._start(np.arange(self.started, last))
-            disputed = new["outcome"] == DISPUTED
-            if disputed.any():
-                self._enter(batches.take(new, disputed), None)
-            self.waiting = batches.join([self.waiting, batches.take(new, ~disputed)])
+            self.waiting = batches.join([self.waiting, self._start(np.arange(self.started, last))])
             self.started = last
         if room and batches.size(self.waiting):
             admitted = np.arange(batches.size(self.waiting)) < room
@@ -100,7 +94,7 @@ class Run:
         if self.settings.judge == "raw":
             found["out_of_range"] = constraint.out_of_range(found["state"], found["seeds"])
             found["outputs"] = self.climb.predict(found["inputs"])
-        elif shrinking and self.settings.shrink_passes and constraint.shrinks:
+        elif shrinking and self.climb.shrinks:
             found = shrink(self.climb, found)
         found["predictions"] = oracle.answers(found["outputs"])
         found["survives"] = oracle.disputed(found["outputs"])
@@ -124,24 +118,15 @@ class Run:
         self.ledger.settle()
 
     def _active(self, found: Batch) -> Array:
-        """Each find's active neurons. A model that is covered already is not run again."""
         covered = self.ledger.covered_at(found["attempt"].min())
-        return np.hstack(
-            [
-                np.zeros((batches.size(found), len(part)), bool)
-                if part.all()
-                else activations(network, found["inputs"]) > self.settings.threshold
-                for network, part in zip(self.networks, covered, strict=True)
-            ]
-        )
+        return activity.by_running(self.networks, found["inputs"], covered, self.settings.threshold)
 
     def _enter(self, finished: Batch, found: Batch | None) -> None:
-        active = None
+        is_found, active = finished["outcome"] == FOUND, None
         if found:
-            active = self._active(found)
+            active = finished["active"][is_found] if "active" in finished else self._active(found)
             self.finds.append(found)
         self.attempts.append({name: finished[name] for name in ("attempt", *ATTEMPT_FIELDS)})
-        is_found = finished["outcome"] == FOUND
         self.ledger.record(finished["attempt"], finished["steps"], is_found, active)
 
     def _discard(self, horizon: int) -> None:
@@ -179,7 +164,7 @@ class Run:
 
     def suite(self) -> Suite:
         nothing = self._start(np.arange(0))
-        nothing["outputs"] = self.climb.predict(nothing["seeds"])
+        nothing["outputs"] = self.climb.blank_outputs(0)
         attempts = self._in_order(self.attempts, nothing)
         finds = self._in_order(self.finds, self._store(dict(nothing)))
         if self.ledger.cut_short:

@@ -28,14 +28,22 @@ class _Tiling(NamedTuple):
     stride: int  # among the pixels read, from one tile to the next
     padding: list[int]
     size: int  # of the result
+    tiles: int
 
     @property
     def length(self) -> int:
         return int(self.taps.shape[1])
 
-    @property
-    def tiles(self) -> int:
-        return -(-self.size // self.length)
+    def lines(self) -> list["_Tiling"]:
+        """Each line of the tile on its own, without the taps that it lacks; none if that fails."""
+        lines = []
+        for taps in self.taps.T:
+            used = np.flatnonzero(taps >= 0)
+            if not len(used):
+                return []
+            padding = np.subtract(self.padding, (used[0], len(taps) - 1 - used[-1])).tolist()
+            lines.append(self._replace(taps=taps[used, None], padding=padding))
+        return lines if all(min(line.padding) >= 0 for line in lines) else []
 
 
 class Axis(NamedTuple):
@@ -68,32 +76,31 @@ class Axis(NamedTuple):
         return self._tiling(taps, read, strides, self.outputs, self.inputs)
 
     def _tiling(self, taps: Array, read: Array, stride: int, given: int, size: int) -> _Tiling:
-        last = (size - 1) // taps.shape[1] * stride + read[-1]
+        tiles = -(-size // taps.shape[1])
+        last = (tiles - 1) * stride + read[-1]
         padding = [int(-read[0]), int(max(last + 1 - given, 0))]
-        return _Tiling(np.where((taps >= 0) & (taps < self.width), taps, -1), stride, padding, size)
+        taps = np.where((taps >= 0) & (taps < self.width), taps, -1)
+        return _Tiling(taps, stride, padding, size, tiles)
 
 
-def _cost(tilings: Sequence[_Tiling], given: int, channels: int) -> int:
-    down, across = tilings
+def _cost(bands: Sequence[_Tiling], across: _Tiling, given: int, channels: int) -> int:
+    down = bands[0]
     registers, spare = divmod(down.length * across.length * channels, LANES)
+    taps = sum(len(band.taps) for band in bands) * len(across.taps)
     # With a single register, the CPU waits for its loads half of the time.
-    one_tile = len(down.taps) * len(across.taps) * given * max(registers + bool(spare), 2)
-    is_cropped = down.size % down.length or across.size % across.length
-    copies = bool(spare) + (down.length > 1) + bool(is_cropped)
+    one_tile = taps * given * max(registers + bool(spare), 2)
+    height = down.length * len(bands)
+    is_cropped = down.size % height or across.size % across.length
+    copies = bool(spare) + (height > 1) + bool(is_cropped)
     moving = _COST_OF_A_COPY * copies * down.size * across.size * channels
     return down.tiles * (across.tiles + _COST_OF_A_LINE) * one_tile + moving
 
 
-def _in_tiles(
-    values: Tensor,
-    kernel: Array,
-    tilings: Sequence[Sequence[_Tiling]],
-    bias: Array | None = None,
-    rectify: bool = False,
+def _band(
+    values: Tensor, kernel: Array, down: _Tiling, across: _Tiling, bias: Array | None, rectify: bool
 ) -> Tensor:
-    """Apply the kernel with the cheapest of each axis's tilings."""
+    """The result as (row, tile down, line of the tile, values of the line)."""
     given, channels = kernel.shape[2:]
-    down, across = min(itertools.product(*tilings), key=lambda pair: _cost(pair, given, channels))
     used = down.length * across.length * channels
     spare = (0, -used % LANES)
     taps = np.pad(kernel, ((0, 1), (0, 1), (0, 0), (0, 0)))[down.taps][:, :, across.taps]
@@ -110,8 +117,24 @@ def _in_tiles(
     if down.length > 1:
         tiled = tf.reshape(tiled, (-1, across.tiles, down.length, across.length * channels))
         tiled = tf.transpose(tiled, (0, 2, 1, 3))
-    whole = (-1, down.tiles * down.length, across.tiles * across.length, channels)
-    return tf.reshape(tiled, whole)[:, : down.size, : across.size]
+    return tf.reshape(tiled, (-1, down.tiles, down.length, across.tiles * across.length * channels))
+
+
+def _in_tiles(
+    values: Tensor,
+    kernel: Array,
+    tilings: Sequence[Sequence[_Tiling]],
+    bias: Array | None = None,
+    rectify: bool = False,
+) -> Tensor:
+    """Apply the kernel with the cheapest of each axis's tilings."""
+    given, channels = kernel.shape[2:]
+    downs = [bands for down in tilings[0] for bands in ([down], down.lines()) if bands]
+    choices = itertools.product(downs, tilings[1])
+    bands, across = min(choices, key=lambda pair: _cost(pair[0], pair[1], given, channels))
+    tiled = tf.concat([_band(values, kernel, band, across, bias, rectify) for band in bands], 2)
+    whole = (-1, tiled.shape[1] * tiled.shape[2], across.tiles * across.length, channels)
+    return tf.reshape(tiled, whole)[:, : bands[0].size, : across.size]
 
 
 def convolve(

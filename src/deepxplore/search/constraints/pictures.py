@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
+from numpy.lib.stride_tricks import as_strided
 
 from deepxplore import rows
 from deepxplore.errors import InputError
@@ -36,6 +36,9 @@ class Unconstrained(Constraint):
 
     def move(self, walk: Walk, gradient: Array, step: float) -> Array:
         return np.asarray(walk.state + step * self.stride * gradient)
+
+    def limits(self, seeds: Array) -> tuple[float, float]:
+        return self.bounds
 
     def whole(self, values: Array) -> Array:
         return np.asarray(np.rint(values))
@@ -108,8 +111,9 @@ class Patch(Unconstrained):
 
     def _windows(self, pictures: Array) -> Array:
         """A view of the rectangle at every corner, so that whole lines are copied at once."""
-        view = sliding_window_view(pictures, self.size, (1, 2), writeable=pictures.flags.writeable)
-        return np.moveaxis(view, (-2, -1), (3, 4))
+        (count, height, width, *depth), strides = pictures.shape, pictures.strides
+        places = (height - self.size[0] + 1, width - self.size[1] + 1)
+        return as_strided(pictures, (count, *places, *self.size, *depth), strides[:3] + strides[1:])
 
     def describe(self) -> dict[str, Any]:
         return {**super().describe(), "size": list(self.size)}

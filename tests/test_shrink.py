@@ -1,0 +1,40 @@
+import numpy as np
+import pytest
+from scipy import optimize
+from small_models import linear
+
+import deepxplore as dx
+from deepxplore.search.thinning import within
+
+
+def test_the_projection_by_hand():
+    change = np.array([[5.0, -3, 1], [5, -3, 1], [1, -1, 0]])
+    low, high = np.full((3, 3), -9.0), np.array([[9.0, 9, 9], [2, 9, 9], [9, 9, 9]])
+    expected = [[3, -1, 0], [2, -2, 0], [1, -1, 0]]
+    np.testing.assert_allclose(within(change, low, high, np.full(3, 4.0)), expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_thinning_comes_near_the_smallest_change_that_a_linear_program_finds(seed):
+    rng = np.random.default_rng(seed)
+    weights, picture = rng.normal(size=64) / 100, rng.integers(20, 236, 64)
+    kernel, start, gap = np.stack([0 * weights, weights], 1), weights @ picture, 8
+    models = [linear(kernel, [0, -start - x], shape=(8, 8, 1)) for x in (gap, 1000)]
+    seeds = picture.reshape(1, 8, 8, 1).astype(np.uint8)
+    suite = dx.generate(models, seeds, dx.Occlusion(8), target=0)
+    room = np.where(weights > 0, 255 - picture, picture)
+    best = optimize.linprog(np.ones(64), [-np.abs(weights)], [-gap], bounds=np.c_[0 * room, room])
+    distance = np.abs(suite.inputs.ravel().astype(int) - picture).sum()
+    assert best.fun <= distance <= 1.1 * best.fun
+
+
+@pytest.mark.parametrize("constraint", [dx.Occlusion(5, unit=255), dx.Unconstrained(unit=255)])
+def test_shrinking_only_brings_a_find_nearer(picture_models, constraint):
+    networks, seeds = picture_models
+    whole, shrunk = (
+        dx.generate(networks, seeds, constraint, shrink_passes=passes) for passes in (0, 20)
+    )
+    before, after = (np.abs(x.inputs.astype(int) - x.seeds) for x in (whole, shrunk))
+    assert not after[before == 0].any()
+    assert (after.sum(axis=(1, 2, 3)) <= before.sum(axis=(1, 2, 3))).all()
+    assert after.sum() < 0.7 * before.sum()
