@@ -4,6 +4,8 @@ from scipy import optimize
 from small_models import linear
 
 import deepxplore as dx
+from deepxplore import rows
+from deepxplore.backend import keras
 from deepxplore.search.thinning import within
 
 
@@ -38,3 +40,42 @@ def test_shrinking_only_brings_a_find_nearer(picture_models, constraint):
     assert not after[before == 0].any()
     assert (after.sum(axis=(1, 2, 3)) <= before.sum(axis=(1, 2, 3))).all()
     assert after.sum() < 0.7 * before.sum()
+
+
+def outside(low, high):
+    """A model that says class 1 where the brightest pixel is below `low` or above `high`."""
+    ends, either = keras.layers.Dense(2, "relu"), keras.layers.Dense(2)
+    brightest, middle = keras.layers.GlobalMaxPooling2D(), (low + high) / 2
+    model = keras.Sequential([keras.Input((2, 2, 1)), brightest, ends, either])
+    ends.set_weights([np.array([[-1, 1]]), np.array([middle, -middle])])
+    either.set_weights([np.array([[0, 1], [0, 1]]), np.array([high - middle + 0.5, 0])])
+    return model
+
+
+@pytest.mark.parametrize(
+    ("picture", "low", "high", "nearest"),
+    [
+        ([100] * 4, 70, 150, [69] * 4),
+        ([100] * 4, 50, 130, [131] * 4),
+        ([100, 0, 0, 0], 40, 130, [39, 0, 0, 0]),  # black cannot darken: 61, against 4 x 31
+    ],
+)
+def test_lighting_ends_on_the_nearer_side_of_the_seed(picture, low, high, nearest):
+    seeds = np.array(picture, np.uint8).reshape(1, 2, 2, 1)
+    suite = dx.generate([outside(low, high), outside(-1, 256)], seeds, dx.Light(), target=0)
+    assert suite.inputs.ravel().tolist() == nearest
+
+
+@pytest.mark.parametrize("max_steps", [4, 12, 200])
+def test_lighting_is_no_farther_than_papers_and_keeps_its_budget(picture_models, max_steps):
+    networks, seeds = picture_models
+    paper, strong = (
+        dx.generate(networks, seeds, dx.Light(unit=255), search=name, max_steps=max_steps)
+        for name in ("paper", "strong")
+    )
+    assert strong.attempts["passes"].max() <= max_steps + 1
+    if max_steps == 200:
+        both, ours, theirs = np.intersect1d(strong.seed_index, paper.seed_index, True, True)
+        assert len(both) > 5
+        moved = [rows.distance(suite.inputs, suite.seeds) for suite in (strong, paper)]
+        assert (moved[0][ours] <= moved[1][theirs]).all()
