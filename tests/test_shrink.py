@@ -67,15 +67,17 @@ def test_lighting_ends_on_the_nearer_side_of_the_seed(picture, low, high, neares
 
 
 @pytest.mark.parametrize("max_steps", [4, 12, 200])
-def test_lighting_is_no_farther_than_papers_and_keeps_its_budget(picture_models, max_steps):
-    networks, seeds = picture_models
+def test_lighting_keeps_its_budget(picture_models, max_steps):
+    suite = dx.generate(*picture_models, dx.Light(unit=255), max_steps=max_steps)
+    assert suite.attempts["passes"].max() <= max_steps + 1
+
+
+def test_lighting_is_no_farther_than_papers(picture_models):
     paper, strong = (
-        dx.generate(networks, seeds, dx.Light(unit=255), search=name, max_steps=max_steps)
+        dx.generate(*picture_models, dx.Light(unit=255), search=name, max_steps=200)
         for name in ("paper", "strong")
     )
-    assert strong.attempts["passes"].max() <= max_steps + 1
-    if max_steps == 200:
-        both, ours, theirs = np.intersect1d(strong.seed_index, paper.seed_index, True, True)
-        assert len(both) > 5
-        moved = [rows.distance(suite.inputs, suite.seeds) for suite in (strong, paper)]
-        assert (moved[0][ours] <= moved[1][theirs]).all()
+    both, ours, theirs = np.intersect1d(strong.seed_index, paper.seed_index, True, True)
+    assert len(both) > 5
+    moved = [rows.distance(suite.inputs, suite.seeds) for suite in (strong, paper)]
+    assert (moved[0][ours] <= moved[1][theirs]).all()
