@@ -69,6 +69,8 @@ def verify(
                 passed["the target is not the one model that left"] = _target_left(
                     suite, before, after
                 )
+            elif suite.settings["found_when"] in ("outvoted", "apart"):
+                passed["the target does not stand apart"] = _target_apart(suite, after)
     else:
         differs = suite.survives & _same(after, suite.predictions)
         unchecked.append(f"the oracle '{suite.oracle['name']}'")
@@ -124,9 +126,16 @@ def _differ(oracle: dict[str, Any], answers: Array) -> Array:
 
 
 def _target_left(suite: Suite, before: Array, after: Array) -> Array:
+    if suite.oracle["name"] != "classes":
+        return _target_apart(suite, after)
+    is_target = np.arange(after.shape[1]) == suite.target[:, None]
+    return np.asarray(((after != before) == is_target).all(axis=1))
+
+
+def _target_apart(suite: Suite, after: Array) -> Array:
     is_target = np.arange(after.shape[1]) == suite.target[:, None]
     if suite.oracle["name"] == "classes":
-        return np.asarray(((after != before) == is_target).all(axis=1))
+        return np.asarray((after == after[is_target][:, None]).sum(axis=1) == 1)
     gap = np.abs(after - np.median(after, axis=1, keepdims=True)).max(axis=2)
     return np.asarray(gap[is_target] >= gap.max(axis=1) - _ROUNDING)
 
@@ -162,6 +171,11 @@ def _inside_rectangle(suite: Suite, row: int, seed: Array, image: Array) -> bool
 def _only_darker_squares(suite: Suite, row: int, seed: Array, image: Array) -> bool:
     touched = (image != seed).reshape(*seed.shape[:2], -1).any(axis=2).sum()
     height, width = suite.constraint["size"]
+    if (
+        suite.constraint.get("black")
+        and (image[image != seed] > suite.constraint["bounds"][0]).any()
+    ):
+        return False
     return bool((image <= seed).all() and touched <= suite.steps[row] * height * width)
 
 

@@ -67,6 +67,14 @@ def stream(network: Network, inputs: Rows, definition: Definition = DEEPXPLORE) 
         yield activations(network, batch, definition)
 
 
+def coverage_at(network: Network, inputs: Rows, thresholds: list[float]) -> Array:
+    """The share of neurons that the inputs cover, at each threshold."""
+    highest = np.zeros(network.neurons, np.float32)
+    for values in stream(network, inputs):
+        highest = np.maximum(highest, values.max(axis=0))
+    return np.asarray((highest > np.array(thresholds)[:, None]).mean(axis=1))
+
+
 class Coverage:
     """Tracks which neurons have been strictly above the threshold for some input."""
 

@@ -30,6 +30,9 @@ class Facts:
     seed_class: int | None = None  # seeds have this label, and all models say so
     malicious_class: int | None = None
 
+    def usual_constraint(self, preferred: str) -> str:
+        return preferred if preferred in self.constraints else self.constraints[0]
+
 
 @dataclass(frozen=True)
 class Split:

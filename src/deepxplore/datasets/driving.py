@@ -33,10 +33,12 @@ ANGLES = Pin(
 class Drive:
     frames: list[Path]  # named by their time in nanoseconds
     angles: Array
+    resize: str
 
     def split(self, chosen: Array | None = None) -> Split:
         index = np.arange(len(self.frames)) if chosen is None else np.flatnonzero(chosen)
-        return Split(Pictures([self.frames[i] for i in index], SHAPE), self.angles[index])
+        frames = Pictures([self.frames[i] for i in index], SHAPE, self.resize)
+        return Split(frames, self.angles[index])
 
     def by_time(self) -> dict[str, Split]:
         times = np.array([int(frame.stem) for frame in self.frames])
@@ -60,7 +62,7 @@ def time_blocks(seconds: Array) -> dict[str, Array]:
     }
 
 
-def _test_drive(sources: Sources) -> tuple[Drive, str]:
+def _test_drive(sources: Sources, resize: str) -> tuple[Drive, str]:
     table = pd.read_csv(sources.get(ANGLES), dtype={"frame_id": str})
     url = AUTHORS + "Driving/testing/center/"
     listed = listed_pins("pins/driving_frames.csv", "driving/center", url)
@@ -70,12 +72,12 @@ def _test_drive(sources: Sources) -> tuple[Drive, str]:
         table.steering_angle.to_numpy("float32"),
     )
     try:
-        return Drive(sources.get_all(pins), angles), PAPER
+        return Drive(sources.get_all(pins), angles, resize), PAPER
     except Unavailable:
-        return Drive(sources.get_all(pins[::3]), angles[::3]), SUBSTITUTE
+        return Drive(sources.get_all(pins[::3]), angles[::3], resize), SUBSTITUTE
 
 
-def _training_drive(folder: Path, sources: Sources) -> Drive:
+def _training_drive(folder: Path, sources: Sources, resize: str) -> Drive:
     path = folder / "interpolated.csv"
     frames, angles = [], []
     for number, cells in read_cells(path)[0][1:]:
@@ -92,14 +94,14 @@ def _training_drive(folder: Path, sources: Sources) -> Drive:
     if not frames:
         raise InputError(f"{path}: it lists no frame of the centre camera. Export the drive again.")
     sources.used[path.name] = f"sha256:{files.sha256(path)}"
-    return Drive(frames, np.array(angles, np.float32))
+    return Drive(frames, np.array(angles, np.float32), resize)
 
 
-def load(sources: Sources) -> Dataset:
+def load(sources: Sources, resize: str = "nearest") -> Dataset:
     """The split `all` is the test set of models that were not trained on these frames."""
-    own = _training_drive(sources.folder, sources) if sources.folder else None
+    own = _training_drive(sources.folder, sources, resize) if sources.folder else None
     try:
-        test, basis = _test_drive(sources)
+        test, basis = _test_drive(sources, resize)
     except Unavailable as error:
         if own is None:
             raise Unavailable(f"{error}; or set folders.driving to a drive of your own") from None

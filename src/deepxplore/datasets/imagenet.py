@@ -39,28 +39,30 @@ _PHOTOGRAPHS = (
 )  # fmt: skip
 
 
-def load(sources: Sources, pictures_needed: int = 2002) -> Dataset:
+def load(sources: Sources, pictures_needed: int = 2002, resize: str = "nearest") -> Dataset:
     names = _class_names(sources)
     if sources.folder:
-        splits = {"test": _own_folder(sources.folder, sources)}
+        splits = {"test": _own_folder(sources.folder, sources, resize)}
         return Dataset("the named validation folder", PAPER, FACTS, splits, class_names=names)
 
     splits, parts = {}, []
     with contextlib.suppress(Unavailable):
         pins = listed_pins("pins/imagenet_seeds.csv", "imagenet/seeds", AUTHORS + "ImageNet/seeds/")
-        splits["seeds"] = Split(Pictures(sources.get_all(pins[:pictures_needed]), SHAPE))
+        splits["seeds"] = Split(Pictures(sources.get_all(pins[:pictures_needed]), SHAPE, resize))
         parts.append("the authors' seeds")
     with contextlib.suppress(Unavailable):
         labels = read_labels(sources.get(LABELS))
         pins = listed_pins("pins/imagenet_validation.csv", "imagenet/val", _SAMPLE + "data/")
-        splits["test"] = _labelled(sources.get_all(pins), labels)
+        splits["test"] = _labelled(sources.get_all(pins), labels, resize)
         parts.append(f"{len(pins)} validation pictures")
     basis = PAPER if "seeds" in splits else SUBSTITUTE
     if not splits:
         import skimage.data
 
         shipped = [Path(skimage.data.__file__).parent / name for name in _PHOTOGRAPHS]
-        splits["seeds"] = Split(Pictures([path for path in shipped if path.exists()], SHAPE))
+        splits["seeds"] = Split(
+            Pictures([path for path in shipped if path.exists()], SHAPE, resize)
+        )
         parts.append("the photographs in scikit-image")
     return Dataset("; ".join(parts), basis, FACTS, splits, SUBSTITUTE, names)
 
@@ -88,11 +90,11 @@ def read_labels(path: Path) -> dict[str, int]:
     return labels
 
 
-def _labelled(paths: list[Path], labels: dict[str, int]) -> Split:
-    return Split(Pictures(paths, SHAPE), np.array([labels[path.name] for path in paths]))
+def _labelled(paths: list[Path], labels: dict[str, int], resize: str) -> Split:
+    return Split(Pictures(paths, SHAPE, resize), np.array([labels[path.name] for path in paths]))
 
 
-def _own_folder(folder: Path, sources: Sources) -> Split:
+def _own_folder(folder: Path, sources: Sources, resize: str) -> Split:
     paths = find_pictures(folder)
     sources.used[folder.name] = files.digest([files.sha256(path) for path in paths])
     classes = sorted({path.parent.name for path in paths})
@@ -107,4 +109,4 @@ def _own_folder(folder: Path, sources: Sources) -> Split:
             f"{folder}: the pictures have no classes. Sort them into the 1,000 folders named by "
             "WordNet id, or add a val.txt with a file name and a class index on each line."
         )
-    return _labelled(paths, labels)
+    return _labelled(paths, labels, resize)

@@ -17,6 +17,7 @@ SUFFIXES = frozenset(
 _UNREADABLE_SUFFIXES = frozenset([".heic", ".heif", ".avif", ".cr2", ".nef", ".dng"])
 _FORMATS = ("BMP", "GIF", "JPEG", "PNG", "PPM", "TIFF", "WEBP")
 MAX_PIXELS = 80_000_000
+_RESAMPLING = {"smooth": Image.Resampling.BILINEAR, "nearest": Image.Resampling.NEAREST}
 
 
 def find_pictures(folder: Path) -> list[Path]:
@@ -41,7 +42,7 @@ def _eight_bit(image: Image.Image) -> Image.Image:
     return image
 
 
-def read_picture(path: Path, shape: Sequence[int]) -> Array:
+def read_picture(path: Path, shape: Sequence[int], resize: str = "smooth") -> Array:
     """Upright, on white where it is transparent, and squashed to (height, width[, channels])."""
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(path, formats=_FORMATS) as stored:
@@ -49,7 +50,7 @@ def read_picture(path: Path, shape: Sequence[int]) -> Array:
                 raise ValueError(f"it has more than {MAX_PIXELS:,} pixels")
             image = _eight_bit(ImageOps.exif_transpose(stored))
             image = image.convert("RGB" if tuple(shape[2:]) == (3,) else "L")
-            image = image.resize((shape[1], shape[0]), Image.Resampling.BILINEAR)
+            image = image.resize((shape[1], shape[0]), _RESAMPLING[resize])
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         raise InputError(
             f"{path}: this picture cannot be read ({error}). Replace or remove it."
@@ -62,10 +63,10 @@ class Pictures:
 
     dtype = np.dtype(np.uint8)
 
-    def __init__(self, paths: Sequence[Path], shape: Sequence[int]) -> None:
-        self.paths, self.shape = list(paths), (len(paths), *shape)
+    def __init__(self, paths: Sequence[Path], shape: Sequence[int], resize: str = "smooth") -> None:
+        self.paths, self.shape, self.resize = list(paths), (len(paths), *shape), resize
 
     def __getitem__(self, which: slice | Array) -> Array:
         paths = self.paths[which] if isinstance(which, slice) else [self.paths[i] for i in which]
-        pictures = [read_picture(path, self.shape[1:]) for path in paths]
+        pictures = [read_picture(path, self.shape[1:], self.resize) for path in paths]
         return np.array(pictures, np.uint8).reshape(len(paths), *self.shape[1:])

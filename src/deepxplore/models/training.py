@@ -28,6 +28,19 @@ def adadelta() -> keras.Optimizer:
     return keras.optimizers.Adadelta(1.0)
 
 
+def batches(order: Array, size: int, leave_out: int, mask: bool) -> list[Array]:
+    """Even batches, since a small last one would shake the model just before it is scored.
+
+    The `leave_out` samples with the highest indexes are masked, so that every other stays in its
+    batch. Without `mask`, the others move up.
+    """
+    kept = len(order) - leave_out
+    if not mask:
+        order = order[order < kept]
+    parts = np.array_split(order, math.ceil(len(order) / size))
+    return [part[part < kept] for part in parts if part.min() < kept]
+
+
 class Trainer:
     """The order of the samples depends on the seed and the epoch alone."""
 
@@ -76,16 +89,14 @@ class Trainer:
         until_epoch: int,
         *,
         leave_out: int = 0,
+        mask: bool = True,
         augment: Callable[[Split, np.random.Generator], Split] | None = None,
         validate: Callable[[], float] | None = None,
     ) -> None:
-        """`leave_out` skips that many of the last samples, and keeps the order of the rest."""
+        """`leave_out` and `mask` are those of `batches`."""
         while self.epoch < until_epoch:
             rng = np.random.default_rng([self.seed, self.epoch])
-            order = rng.permutation(len(data))
-            order = order[order < len(data) - leave_out]
-            # Even batches: a small last one would shake the model just before it is scored.
-            for part in np.array_split(order, math.ceil(len(order) / self.batch_size)):
+            for part in batches(rng.permutation(len(data)), self.batch_size, leave_out, mask):
                 batch = data.take(part)
                 batch = augment(batch, rng) if augment else batch
                 inputs = batch.inputs.astype(self.model.inputs[0].dtype)

@@ -85,6 +85,8 @@ class Climb:
             return self.oracle.disputed(outputs)
         if self.settings.found_when == "apart":
             return self.oracle.apart(outputs, flight["target"])
+        if self.settings.found_when == "outvoted":
+            return self.oracle.outvoted(outputs, flight["target"])
         return self.oracle.found(outputs, flight["target"], flight["direction"])
 
     def _draw_neurons(self, flight: Batch, candidates: Candidates) -> Array:

@@ -33,6 +33,12 @@ class Oracle(ABC):
         """For each row, whether the search has what it came for."""
         return self.apart(outputs, target)
 
+    def outvoted(self, outputs: Array, target: Array) -> Array:
+        """For each row, whether the target stands apart and the others agree, on any answer."""
+        count, models, width = outputs.shape
+        others = outputs[~_is_target(outputs, target)].reshape(count, models - 1, width)
+        return np.asarray(self.apart(outputs, target) & ~self.disputed(others))
+
     def answers(self, outputs: Array) -> Array:
         """What a suite stores as each model's prediction."""
         return outputs[:, :, 0] if outputs.shape[2] == 1 else outputs
@@ -61,16 +67,17 @@ class Classes(Oracle):
         return np.asarray(np.arange(seed_outputs.shape[2]) == agreed, np.float32)
 
     def apart(self, outputs: Array, target: Array) -> Array:
-        answers = self.answers(outputs)
-        one_other = answers[np.arange(len(answers)), target - 1, None]
-        apart = ((answers != one_other) == _is_target(outputs, target)).all(axis=1)
+        """No other model gives the target's answer, whether or not the others agree."""
+        answers, is_target = self.answers(outputs), _is_target(outputs, target)
+        apart = ((answers == answers[is_target][:, None]) == is_target).all(axis=1)
         second, first = np.partition(outputs[apart], -2, axis=2)[:, :, -2:].transpose(2, 0, 1)
         apart[apart] = (first > second * (1 + _CLEAR)).all(axis=1)
         return np.asarray(apart)
 
     def found(self, outputs: Array, target: Array, direction: Array) -> Array:
-        one_other = outputs[np.arange(len(outputs)), target - 1].argmax(axis=1)
-        return np.asarray(self.apart(outputs, target) & (one_other == direction.argmax(axis=1)))
+        kept = self.answers(outputs) == direction.argmax(axis=1)[:, None]
+        others_kept = (kept | _is_target(outputs, target)).all(axis=1)
+        return np.asarray(self.apart(outputs, target) & others_kept)
 
 
 class Tolerance(Oracle):
@@ -126,3 +133,16 @@ class Steering(Tolerance):
         """Push the target away from the side that the seed steers to."""
         side = np.where(np.median(seed_outputs, axis=1) < 0, -1, 1)
         return np.asarray(np.ones_like(side) if self.always_down else side, np.float32)
+
+
+class SteeringAroundConstants(Steering):
+    """A constant target cannot cross to the other side, so the others are pushed there."""
+
+    def __init__(self, tolerance: float, is_constant: Array) -> None:
+        super().__init__(tolerance)
+        self.is_constant = is_constant  # one for each model
+
+    def direction(self, seed_outputs: Array, target: Array) -> Array:
+        opposite = np.where(seed_outputs[_is_target(seed_outputs, target)] < 0, 1, -1)
+        usual = super().direction(seed_outputs, target)
+        return np.where(self.is_constant[target, None], opposite, usual).astype(np.float32)

@@ -11,7 +11,7 @@ _CHOICES = {
     "score": ("probability", "logit", "margin", "random"),
     "neuron_draw": ("step", "seed"),
     "judge": ("valid", "raw"),
-    "found_when": ("target", "apart", "any"),
+    "found_when": ("target", "outvoted", "apart", "any"),
     "moves": ("paper", "released", "guided"),
 }
 _LEAST = {

@@ -104,3 +104,10 @@ class AddFeatures(Constraint):
 
     def describe(self) -> dict[str, Any]:
         return {"name": self.name, "addable": self.addable}
+
+
+class AddAllFeatures(AddFeatures):
+    """Each step switches on every absent, addable bit whose gradient is positive."""
+
+    def move(self, walk: Walk, gradient: Array, step: float) -> Rows:
+        return self.add(walk.state, *np.nonzero(self.absent_only(walk.state, gradient) > 0))

@@ -142,8 +142,22 @@ class Dirt(Patch):
 
     name = "dirt"
 
+    def darker(self, squares: Array, step: float) -> Array:
+        return np.asarray(squares - np.float32(step * self.stride))
+
     def move(self, walk: Walk, gradient: Array, step: float) -> Array:
         corners = self.random_corners(gradient, walk.draws)
         darkens = rows.flat(self.inside(gradient, corners)).mean(axis=1) < 0
-        change = rows.per_row(darkens * np.float32(step * self.stride), gradient)
-        return self.paste(walk.state, corners, self.inside(walk.state, corners) - change)
+        squares = self.inside(walk.state, corners)
+        squares[darkens] = self.darker(squares[darkens], step)
+        return self.paste(walk.state, corners, squares)
+
+
+class BlackDirt(Dirt):
+    """The square turns black at once, as in the paper's Figure 8."""
+
+    def darker(self, squares: Array, step: float) -> Array:
+        return np.full_like(squares, self.bounds[0])
+
+    def describe(self) -> dict[str, Any]:
+        return {**super().describe(), "black": True}

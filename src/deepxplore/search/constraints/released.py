@@ -3,9 +3,9 @@
 import numpy as np
 
 from deepxplore import rows
-from deepxplore.rows import Array, Rows
+from deepxplore.rows import Array
 from deepxplore.search.constraints.base import Constraint, Walk, recast
-from deepxplore.search.constraints.features import AddFeatures, Features
+from deepxplore.search.constraints.features import AddAllFeatures, AddFeatures, Features
 from deepxplore.search.constraints.pictures import Dirt, Light, Occlusion, Unconstrained
 from deepxplore.search.draws import Draws
 
@@ -56,11 +56,6 @@ class EncodedFeatures(Features):
 
     def out_of_range(self, state: Array, seeds: Array) -> Array:
         return super().out_of_range(self._raw(state, seeds), seeds)
-
-
-class AddAllFeatures(AddFeatures):
-    def move(self, walk: Walk, gradient: Array, step: float) -> Rows:
-        return self.add(walk.state, *np.nonzero(self.absent_only(walk.state, gradient) > 0))
 
 
 _VARIANTS: dict[type[Constraint], type[Constraint]] = {
