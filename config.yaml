@@ -1,6 +1,7 @@
 # Every setting, at the `quick` scale. Change them in a file of your own:
 #   ./run --configfile mine.yaml
-# Each value of the method comes from the [paper], from the authors' [code], or is [ours].
+# Each value of the method comes from a page of the paper, as in [p. 11], from the authors' [code],
+# or is [ours].
 
 datasets: [mnist, imagenet, driving, pdf, drebin]
 results: results
@@ -13,6 +14,7 @@ cache: data                # where downloads go
 offline: false
 require: any               # `paper` turns every fallback into an error
 weights: released          # `train` trains the MNIST, PDF and Driving models here
+resize: nearest            # [code] how photographs and frames are shrunk; or `smooth`
 generated: false           # made-up data, for the demo
 
 device: auto               # auto, cpu or gpu
@@ -26,16 +28,19 @@ own: {}
 # A dataset's entry overrides `default`.
 search:
   default:
-    lambda1: 1             # [paper] the weight of the target model
-    lambda2: 0.1           # [paper] the weight of the neuron
-    step: 10               # [paper] in grey levels [ours]; for PDF, in standard deviations
-    threshold: 0           # [paper]
-    neuron_draw: step      # [ours] a new neuron at each `step`, or one for each `seed`
-    found_when: target     # [ours] the `target` leaves alone; or is merely `apart`; or `any` dispute
+    lambda1: 1             # [p. 11] the weight of the target model
+    lambda2: 0.1           # [p. 11] the weight of the neuron
+    step: 10               # [p. 11] in grey levels [pp. 7, 9]; for PDF, in deviations [code]
+    threshold: 0           # [p. 11]
+    neuron_draw: step      # [p. 7] a new neuron at each `step`; or one for each `seed`
+    found_when: apart      # [p. 7] the target differs from each other; or outvoted, target, any
     block: 100             # [ours] seeds between updates of the coverage; 1 is the paper's loop
-    constraint: occlusion  # [ours] for pictures, outside Table 2
+    constraint: light      # [p. 10] for pictures, outside Figure 8
     rectangle: 10          # [code] the side of the occlusion, in pixels
     dirt: 6                # [code] the side of a square of dirt
+    dirt_turns: black      # [p. 9] or `darker`, by one step
+    add: all               # [p. 10] a Drebin step adds `all` features that help, or the `best`
+    push: down             # [code] Driving's target goes `down`; or `away` from the seed's side
     tolerance: 0.2         # [code] radians between two steering angles
     epsilon: 0.03137255    # [ours] FGSM and PGD: 8/255 of the pixel range
   mnist: {epsilon: 0.25}
@@ -54,9 +59,10 @@ counts:
     shard: 1000            # seeds in one job
     scored: null           # Table 1: test inputs; null is all
     coverage_draws: 100    # Table 6
-    timing_runs: 3         # Tables 8 to 11
+    timing_runs: 3         # Tables 8 to 11, timed
+    sweep_runs: 100        # Tables 9 to 11: more runs, whose steps alone are counted
     step_budget: 300       # [ours] for each of those runs
-    test_shares: [0.01]    # Figure 9: inputs, as shares of the test set; [] takes Table 2's
+    test_shares: [0.01]    # Figure 9: inputs, as shares of the test set; [] takes what `seeds` give
     coverage_runs: 3       # Figure 9
     training_digits: 12000 # Table 12, Figure 10 and pollution
   driving:
@@ -64,6 +70,7 @@ counts:
     comparison_seeds: 30
     shard: 250
     coverage_draws: 20
+    sweep_runs: 20
     step_budget: 100
   imagenet:
     seeds: 3               # one step for one seed takes nearly a second on two cores
@@ -74,6 +81,7 @@ counts:
     scored: 100
     coverage_draws: 3
     timing_runs: 1
+    sweep_runs: 0
     step_budget: 15
     test_shares: []
     coverage_runs: 1
@@ -86,41 +94,51 @@ training:
   driving: {epochs: 12, batch_size: 32, learning_rate: 0.0003, attempts: 3}
 
 studies:
-  differences:
+  differences:             # Table 2
     released_steps: 50     # [code] the first author's advice
+    union: false           # [p. 10] `true` counts a seed that any of the three constraints solves
   diversity:               # Table 5
     repeats: 3
-    threshold: 0.25        # [paper]
-    constraint: light      # [ours] no other reaches the paper's distances
+    threshold: 0.25        # [p. 12]
+    constraint: light      # [p. 10]
   code_coverage:           # Table 6
-    inputs: 10             # [paper]
-    threshold: 0.75        # [paper]
+    inputs: 10             # [p. 11]
+    threshold: 0.75        # [p. 11]
+  whole_test_set:
+    threshold: 0.75        # [ours] that of the paragraph on p. 11
+    other_thresholds: [0, 0.25, 0.5]
   overlap:                 # Table 7
-    pairs: 100             # [paper]
+    pairs: 100             # [p. 12]
     repeats: 40
     threshold: 0.25        # [ours]
     other_thresholds: [0, 0.5, 0.75]
-  timing:                  # Tables 9 to 11 [paper]
+  timing:                  # Tables 9 to 11 [p. 13]
     sweeps:
       step: [0.01, 0.1, 1, 10, 100]
       lambda1: [0.5, 1, 2, 3]
       lambda2: [0.5, 1, 2, 3]
   twins:                   # Table 12
+    repeats: 3             # trainings of the control and all its twins
     seeds: 30
-    timeout: 1000          # [paper], as are the three lists
+    count_timeouts: true   # [ours] a timeout counts as `timeout` steps; `false` leaves it out
+    mask: true             # [ours] a missing sample is masked; `false` lets the others move up
+    timeout: 1000          # [p. 14], as are the three lists
     fewer_samples: [0, 1, 100, 1000, 10000]
     more_filters: [0, 1, 2, 3, 4]
     more_epochs: [0, 5, 10, 20, 40]
   input_coverage:          # Figure 9
-    thresholds: [0, 0.25, 0.5, 0.75]  # [paper]
+    thresholds: [0, 0.25, 0.5, 0.75]  # [p. 13]
+    search_at_each: true   # [p. 13] `false` searches once, at search.threshold
     seeds_for_each: 5      # [ours] the most seeds tried for each input wanted
     pgd_steps: 10          # [ours]
     pgd_share: 0.25        # [ours] of epsilon, at each step
   retraining:              # Figure 10
-    repeats: 2
-    added: 100             # [paper]
-    epochs: 5              # [paper]
+    repeats: 3
+    added: 100             # [p. 14]
+    epochs: 5              # [p. 14]
   pollution:
     repeats: 1
-    share: 0.3             # [paper] of the 9s are labelled 1
+    share: 0.3             # [p. 14] of the 9s are labelled 1
+    constraint: light      # [p. 10]
     queries: 100           # [ours] generated inputs
+    noise: 25              # [ours] its deviation in grey levels, for the control with noisy 9s

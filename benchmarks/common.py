@@ -11,6 +11,11 @@ from deepxplore.studies.searcher import Searcher
 from deepxplore.studies.subject import Subject
 
 CONFIG = yaml.safe_load((Path(__file__).parents[1] / "config.yaml").read_text())
+# The benchmarks measure the library, in which all searches have the same moves and the same goal.
+LIBRARY_DEFAULTS = {
+    "constraint": "occlusion", "found_when": "target", "dirt_turns": "darker", "add": "best",
+    "push": "away",
+}  # fmt: skip
 
 
 def parser(description: str | None) -> argparse.ArgumentParser:
@@ -21,7 +26,7 @@ def parser(description: str | None) -> argparse.ArgumentParser:
 
 
 def search_settings(dataset: str) -> dict[str, object]:
-    return CONFIG["search"]["default"] | CONFIG["search"][dataset]
+    return CONFIG["search"]["default"] | CONFIG["search"][dataset] | LIBRARY_DEFAULTS
 
 
 def load_searcher(results: Path, dataset: str) -> Searcher:

@@ -3,21 +3,18 @@ import math
 
 import numpy as np
 import pytest
+from made_up_runs import MAYBE, NO, YES, attempts, run_with
 from support import GOLDEN, needs_mirror
 
-from deepxplore import files
 from deepxplore.audit import estimates
-from deepxplore.audit.claims import claims
+from deepxplore.audit.claims import claims, marked_cells
 from deepxplore.audit.estimates import Estimate
-from deepxplore.audit.findings import findings
-from deepxplore.audit.results import Results
 from deepxplore.audit.verdicts import judge
 from deepxplore.errors import InputError
 from deepxplore.pipeline.recheck import compare
-from deepxplore.trials import read_trials, write_trials
+from deepxplore.trials import read_trials
 
 CLAIMS = {claim.id: claim for claim in claims()}
-YES, NO, MAYBE = "reproduced", "not reproduced", "inconclusive"
 
 
 def ours(value, low=math.nan, high=math.nan, repeats=5, **others):
@@ -37,16 +34,32 @@ def ours(value, low=math.nan, high=math.nan, repeats=5, **others):
         ("table06.app_c2.neuron_coverage", ours(20, spread=(9, 30)), YES),  # 10
         ("table06.app_c2.neuron_coverage", ours(11, spread=(10.9, 11.1)), YES),
         ("table06.app_c2.neuron_coverage", ours(12, 9, 15, spread=(11, 13)), NO),
-        ("table06.app_c2.neuron_coverage", ours(10, repeats=2, seeds=29), MAYBE),
-        ("table06.app_c2.neuron_coverage", ours(10, repeats=2, seeds=30), YES),
-        ("table12.mni_c1.iterations.samples_100", Estimate(seeds=30, text="timeout"), NO),
+        ("table06.app_c2.neuron_coverage", ours(10, repeats=1, seeds=29), MAYBE),
+        ("table06.app_c2.neuron_coverage", ours(10, repeats=1, seeds=30), YES),
+        ("table06.app_c2.neuron_coverage", ours(10, repeats=2, seeds=30), MAYBE),
+        # 17 of LeNet-1's 52 neurons are 32.692%, which the paper prints as 32.7.
+        ("table06.mni_c1.neuron_coverage", ours(27, spread=(21, 1700 / 52)), YES),
+        ("table06.mni_c1.neuron_coverage", ours(27, spread=(21, 32.64)), NO),
+        ("table01.img_c1.accuracy", Estimate(93.14), YES),  # 92.6, so 93.1
+        ("table01.img_c1.accuracy", Estimate(93.16), NO),
+        ("table12.mni_c1.iterations.samples_100", ours(1000, text="timeout"), NO),
+        # The three runs of Table 5 found 871, 789 and 734.
+        ("table05.mnist.differences.lambda2_0_run_1", ours(700, 660, 734), YES),
+        ("table05.mnist.differences.lambda2_0_run_3", ours(900, 871, 930), YES),
+        ("table05.mnist.differences.lambda2_0_run_3", ours(700, 670, 733), NO),
+        ("table05.mnist.differences.lambda2_0_run_1", ours(880, 872, 888), NO),
+        ("table05.mnist.differences.lambda2_0_run_1", ours(800, 700, 900, repeats=2), MAYBE),
+        ("table08.mnist.seeds", ours(2, 1, 3), YES),  # 9: doing better never fails
+        ("table08.mnist.seeds", ours(9, 8, 9.89), YES),
+        ("table08.mnist.seeds", ours(9, 8, 10), MAYBE),
+        ("table08.mnist.seeds", ours(11, 10, 12), NO),
         ("table02.app_c1.differences", ours(1900, 1800, 2000), YES),  # 2,000
         ("table02.app_c1.differences", ours(1900, 1799, 2000), MAYBE),
         ("table02.app_c1.differences", ours(1700, 1600, 1799), NO),
         ("table02.app_c1.differences", ours(1900, repeats=1, seeds=50), MAYBE),
-        ("abstract.all.time_per_difference", ours(0.5, 0.1, 1), YES),
+        ("abstract.all.time_per_difference", ours(0.5, 0.1, 1.09), YES),
         ("abstract.all.time_per_difference", ours(0.9, 0.5, 1.3), MAYBE),
-        ("abstract.all.time_per_difference", ours(2, 1.1, 3), NO),
+        ("abstract.all.time_per_difference", ours(2, 1.11, 3), NO),
         ("table07.mnist.direction_same_class", ours(2, 0.1, 4), YES),
         ("table07.mnist.direction_same_class", ours(2, 0, 4), MAYBE),
         ("table07.mnist.direction_same_class", ours(-2, -4, -0.1), NO),
@@ -89,92 +102,31 @@ def test_intervals_hold_the_truth_about_95_times_in_100(estimate, draw, truth, r
 
 @needs_mirror
 def test_the_ledger_holds_the_papers_numbers():
-    with (GOLDEN.parent / "claims.csv").open() as file:
-        printed = {row["id"]: row["paper"] for row in csv.DictReader(file)}
-    assert len(printed) == 202
+    printed = {}
+    for name in ("claims.csv", "more_claims.csv"):
+        with (GOLDEN.parent / name).open() as file:
+            printed |= {row["id"]: row["paper"] for row in csv.DictReader(file)}
+    assert len(printed) == 219
     for name, value in printed.items():
         assert CLAIMS[name].paper == (value if value == "timeout" else float(value))
 
 
-def run_with(folder, **studies):
-    status = {"status": "ready", "basis": "paper", "weights_basis": "paper"}
-    datasets = {"mnist": status, "pdf": {"status": "not run", "reason": "get the tables"}}
-    files.write_record(folder / "run.json", {"datasets": datasets}, 1)
-    for name, trials in studies.items():
-        write_trials(folder / f"trials/{name}/mnist.csv", trials, "paper")
-    return Results(folder)
-
-
-def audited(results):
-    return {each.claim.id: each for each in findings(results)}
-
-
-def attempts(solved):
-    """40 seeds under two constraints; `solved` gives the seeds that each finds."""
-    return [
-        {"model": "MNI_C1", "constraint": constraint, "seed_index": seed, "first_apart": -1}
-        | {"outcome": "found" if seed in seeds else "failed", "steps": 3, "distance": 1.0}
-        | {"survives": 1 if seed in seeds else None}
-        for constraint, seeds in zip(("light", "dirt"), solved, strict=True)
-        for seed in range(40)
-    ]
-
-
-def test_table_2_is_the_union_as_a_rate_and_missing_data_says_why(tmp_path):
-    found = audited(run_with(tmp_path, differences=attempts([range(20), range(10, 30)])))
-    claim = found["table02.mni_c1.differences"]
-    assert (claim.ours.value, claim.ours.n, claim.verdict) == (1500, 40, YES)
-    missing = found["table02.pdf_c1.differences"]
-    assert (missing.verdict, missing.note) == ("not run", "get the tables")
+def test_the_marked_cells_are_those_that_the_paper_shades():
+    marked = [setting.partition("=")[2] for setting in marked_cells().values()]
+    by_table = [" ".join(marked[start : start + 5]) for start in (0, 5, 10)]
+    assert by_table == ["0.01 10 0.1 0.1 0.01", "3 2 2 2 1", "0.5 0.5 0.5 0.5 0.5"]
 
 
 def test_two_runs_are_compared_by_verdict_and_interval(tmp_path):
     many, alike, few = (
-        run_with(tmp_path / str(count), differences=attempts([range(count), ()]))
+        run_with(tmp_path / str(count), differences=attempts(light=range(count)))
         for count in (30, 31, 4)
     )
     assert list(compare(many, alike)) == []
     assert [line.split()[1] for line in compare(many, few)] == ["verdict", "value"]
 
 
-def test_timeouts_are_counted_and_not_averaged_in(tmp_path):
-    twin = {"varied": "samples", "amount": 100}
-    steps = [10, 20, 1000, 1000]
-    trials = [
-        twin | {"seed_index": seed, "steps": n, "outcome": "found" if n < 1000 else "failed"}
-        for seed, n in enumerate(steps)
-    ]
-    claim = audited(run_with(tmp_path, twins=trials))["table12.mni_c1.iterations.samples_100"]
-    assert claim.ours.value == 15
-    assert "2 of 4 timed out" in claim.note
-
-
-@pytest.mark.parametrize(("seeds", "verdict"), [(5, MAYBE), (50, NO)])
-def test_a_timeout_refutes_table_8_only_past_the_papers_nine_seeds(tmp_path, seeds, verdict):
-    run = {"model": "MNI_C1", "reached": False, "coverage": 0.9, "seconds": 1, "seeds": seeds}
-    trials = [run | {"repeat": n, "run_seconds": 1, "run_found": 4} for n in range(3)]
-    found = audited(run_with(tmp_path, full_coverage=trials))
-    assert found["table08.mnist.seeds"].verdict == verdict
-    assert found["abstract.all.time_per_difference"].ours.value == 0.25
-
-
-def test_figure_9_gains_by_hand(tmp_path):
-    trials = [
-        {"share": 0.01, "repeat": repeat, "model": "MNI_C1", "method": method, "wanted": 100}
-        | {"inputs": 100, "threshold": threshold, "coverage": top - threshold / 2}
-        for repeat in range(3)
-        for method, top in (("deepxplore", 0.9), ("random", 0.5), ("fgsm", 0.95))
-        for threshold in (0, 0.5)
-    ]
-    found = audited(run_with(tmp_path, input_coverage=trials))
-    gain = found["figure09.all.coverage_gain.over_random"]
-    assert (gain.ours.value, gain.verdict) == (pytest.approx(40), YES)
-    assert "on MNIST" in gain.note
-    assert found["figure09.mnist.direction_over_fgsm"].verdict == NO
-    assert found["figure09.mnist.direction_falls"].ours.value == pytest.approx(25)
-
-
 def test_trials_from_a_newer_format_are_refused_by_name(tmp_path):
-    (tmp_path / "mnist.csv").write_text("value,format_version\n1,2\n")
-    with pytest.raises(InputError, match=r"mnist\.csv: it has format version 2"):
+    (tmp_path / "mnist.csv").write_text("value,format_version\n1,3\n")
+    with pytest.raises(InputError, match=r"mnist\.csv: it has format version 3"):
         read_trials(tmp_path / "mnist.csv")

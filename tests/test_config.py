@@ -56,7 +56,7 @@ def test_the_paper_overlay_has_the_papers_counts(dataset):
         "code_coverage": {"draws": 100, "inputs": 10},
         "timing": {"repeats": 10, "step_budget": 2000},
         "input_coverage": {"shares": [0.01, 0.1]},
-        "twins": {"training_digits": 60000, "seeds": 100, "timeout": 1000},
+        "twins": {"training_digits": 60000, "repeats": 5, "seeds": 100, "timeout": 1000},
         "retraining": {"training_digits": 60000, "repeats": 5, "added": 100},
         "pollution": {"training_digits": 60000, "repeats": 5},
     }

@@ -53,7 +53,7 @@ def test_a_second_run_does_nothing(demo):
         (
             "search={drebin: {lambda1: 3}}",
             {"differences/drebin", "comparison/drebin", "input_coverage/drebin", "timing/drebin"}
-            | {"shards/differences-drebin-0", "shards/comparison-drebin-0"},
+            | {"sweep_steps/drebin", "shards/differences-drebin-0", "shards/comparison-drebin-0"},
         ),
     ],
 )

@@ -90,4 +90,6 @@ def test_every_public_name_imports_and_is_documented():
 
 def test_the_manual_and_the_report_list_the_same_assumptions():
     experiments = (ROOT / "docs/experiments.md").read_text()
-    assert [each for each in assumptions() if each["assumption"] not in experiments] == []
+    for each in assumptions():
+        assert f"| {each['assumption']} | {each['source']} |" in experiments
+        assert re.fullmatch(r"ours|code|paper, pp?\. \d.*", each["source"])

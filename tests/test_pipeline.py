@@ -60,6 +60,7 @@ def test_own_models_join_the_studies_from_a_wheel_in_an_empty_folder(picture_mod
         "seeds": 10,
         "coverage_draws": 3,
         "timing_runs": 1,
+        "sweep_runs": 3,
         "step_budget": 10,
         "test_shares": [0.1],
     }
@@ -73,7 +74,7 @@ def test_own_models_join_the_studies_from_a_wheel_in_an_empty_folder(picture_mod
     assert str(tmp_path / "site/deepxplore/_workflow") in done.stdout
     for table in ("table01", "table02", "table06", "table08", "table10", "coverage_gains"):
         assert "bars" in set(pd.read_csv(folder / f"results/tables/{table}.csv").dataset), table
-    assert pd.read_csv(folder / "results/tables/table02.csv").found.sum() > 0
+    assert pd.read_csv(folder / "results/tables/constraints.csv").found.sum() > 0
 
 
 def test_a_job_granted_no_gpu_sees_none(tmp_path):

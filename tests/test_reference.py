@@ -1,6 +1,5 @@
 """The published reference run."""
 
-import re
 import shutil
 
 import pandas as pd
@@ -39,9 +38,3 @@ def test_it_redraws_with_no_data(tmp_path):
     assert main(["audit", str(copy)]) == 0
     for path in [REFERENCE / "audit.csv", *REFERENCE.glob("tables/*.csv")]:
         assert (copy / path.relative_to(REFERENCE)).read_text() == path.read_text()
-
-
-def test_the_readme_has_its_count_of_each_verdict():
-    counts = pd.read_csv(REFERENCE / "audit.csv").verdict.value_counts()
-    readme = re.sub(r"\s+", " ", (ROOT / "README.md").read_text())
-    assert [each for each, count in counts.items() if f"{count} {each}" not in readme] == []

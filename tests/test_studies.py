@@ -1,5 +1,7 @@
 """Each study, on a case whose answer is known."""
 
+import dataclasses
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,7 +10,7 @@ from skimage.metrics import structural_similarity
 from small_models import linear
 from support import ROOT
 
-from deepxplore import Network
+from deepxplore import Light, Network
 from deepxplore.audit.measures.gains import ranked_hits
 from deepxplore.checkpoints import Checkpoints
 from deepxplore.datasets import generated, mnist
@@ -16,7 +18,7 @@ from deepxplore.datasets.dataset import Dataset, Facts, Split
 from deepxplore.datasets.sources import Sources
 from deepxplore.models.lenet import build_lenet
 from deepxplore.models.store import Card, name_of
-from deepxplore.models.training import Trainer, adadelta
+from deepxplore.models.training import Trainer, adadelta, batches
 from deepxplore.studies import (
     accuracy,
     code_coverage,
@@ -25,8 +27,10 @@ from deepxplore.studies import (
     overlap,
     pollution,
     retraining,
+    sweep_steps,
     timing,
     twins,
+    whole_test_set,
 )
 from deepxplore.studies.searcher import Searcher
 from deepxplore.studies.ssim import pairwise_ssim
@@ -116,6 +120,60 @@ def test_timing_counts_steps_and_shows_timeouts():
     assert not any(trial["reached"] for trial in trials["full_coverage"])
 
 
+def test_untimed_runs_go_on_to_other_seeds_within_their_budget():
+    trials = sweep_steps.measure(by_brightness(125, 155), 6, 10, 25, {"step": [0.01, 10]})
+    slow, fast = (own for _, own in pd.DataFrame(trials).groupby("value"))
+    assert slow[["found", "steps"]].to_numpy().tolist() == [[0, 25]] * 6
+    # A seed with the second model as its target costs 10 steps, and one with the first 3.
+    outcomes = set(map(tuple, fast[["found", "steps"]].to_numpy()))
+    assert outcomes <= {(1, 3), (1, 13), (1, 23), (0, 25)}
+    assert outcomes & {(1, 13), (1, 23)}
+
+
+def test_the_whole_test_set_by_hand():
+    test = Split(np.array([[0, 1, 2, 4], [0, 3, 0, 4.0]]))
+    dataset = Dataset("", "generated", Facts(("none",)), {"test": test})
+    trials = whole_test_set.measure(Subject(dataset, [], [Network(linear(np.eye(4)))]), 0.75, [0])
+    assert [(x["headline"], x["coverage"]) for x in trials] == [(False, 0.75), (True, 0.25)]
+
+
+@pytest.mark.parametrize(("at_each", "searched"), [(True, [0, 0.5, 0]), (False, [0, 0])])
+def test_figure_9_searches_at_each_threshold(digits, monkeypatch, at_each, searched):
+    """The last search is the one without the coverage term."""
+    thresholds, run = [], Searcher.run
+
+    def spy(self, index, settings, *others, **options):
+        thresholds.append(settings.threshold)
+        return run(self, index, settings, *others, **options)
+
+    monkeypatch.setattr(Searcher, "run", spy)
+    subject = dataclasses.replace(digits, search=SEARCH | {"block": 1})
+    counts = {"shares": [0.02], "repeats": 1, "seeds": 9, "max_steps": 30, "seeds_for_each": 9}
+    choices = {"thresholds": [0, 0.5], "search_at_each": at_each, "pgd_steps": 1, "pgd_share": 1}
+    trials = pd.DataFrame(input_coverage.measure(subject, **counts, **choices))
+    assert thresholds == searched
+    methods = ["deepxplore", "no_coverage", "random", "brightness", "fgsm", "pgd"]
+    assert trials.method.value_counts().to_dict() == dict.fromkeys(methods, 4)
+
+
+def test_the_controls_are_valid_pictures(rng):
+    seeds = np.tile(np.uint8([100, 110]), (4000, 1))
+    dark, light = input_coverage.at_random_brightness(Light(), seeds, rng).astype(int).T
+    unclipped = (dark > 0) & (light < 255)
+    assert (light - dark)[unclipped].tolist() == [10] * unclipped.sum()
+    assert unclipped.mean() == pytest.approx(244 / 511, abs=0.03)
+    noisy = pollution.with_noise(seeds, 25, rng)
+    assert (noisy.dtype, noisy[:, 0].std()) == (np.uint8, pytest.approx(25, abs=1))
+
+
+@pytest.mark.parametrize(
+    ("mask", "expected"), [(True, [[0], [1, 2], [3, 4]]), (False, [[0, 1], [2, 3], [4]])]
+)
+def test_a_masked_sample_leaves_the_other_batches_as_they_were(mask, expected):
+    parts = batches(np.array([0, 5, 1, 2, 3, 4]), 2, 1, mask)
+    assert [part.tolist() for part in parts] == expected
+
+
 def test_dense_layers_are_left_out_for_picture_models_only(digits):
     assert timing.without_dense_layers(digits.networks[0]).neurons == 4 + 4 + 8 + 8
     assert timing.without_dense_layers(Network(linear(np.eye(4)))).neurons == 4
@@ -130,7 +188,11 @@ def test_seeds_are_agreed_on_and_not_repeated(digits):
 def test_identical_twins_time_out_and_others_do_not(digits):
     lists = {"fewer_samples": [0, 5000], "more_filters": [2], "more_epochs": []}
     counts = {"training_digits": 500, "epochs": 3, "batch_size": 25, "seeds": 8, "timeout": 80}
-    outcomes = pd.DataFrame(twins.measure(digits, **counts, **lists)).groupby("amount").outcome
+    choices = {"repeats": 2, "count_timeouts": True, "mask": True}
+    trials = pd.DataFrame(twins.measure(digits, **counts, **lists, **choices))
+    outcomes = trials.groupby("amount").outcome
+    first, second = (own.steps.tolist() for _, own in trials[trials.amount == 2].groupby("repeat"))
+    assert first != second
     assert set(outcomes.get_group(0)) == {"failed"}
     assert "found" in set(outcomes.get_group(2))
     assert set(outcomes.get_group(5000)) == {"not run"}
@@ -147,9 +209,14 @@ def test_a_wider_twin_starts_as_the_same_function_plus_new_filters(digits):
 def test_retraining_starts_from_the_model_and_scores_no_seed_of_an_addition(digits):
     reserved, scored = retraining.set_aside(digits, 4, 0)
     assert sorted([*reserved, *scored]) == list(range(200))
-    assert retraining.majority(np.array([[3, 5, 3], [1, 2, 2]])).tolist() == [3, 2]
+    decided, votes = retraining.majority(np.array([[3, 5, 3], [3, 2, 4], [1, 2, 2]]))
+    assert (decided.tolist(), votes.tolist()) == ([0, 2], [3, 2])
     counts = {"training_digits": 200, "batch_size": 25, "max_steps": 40, "added": 4}
-    trials = pd.DataFrame(retraining.measure(digits, **counts, repeats=1, epochs=1))
+    twice = dataclasses.replace(digits.cards[0], slot="copy")  # so that there are majorities
+    cards, networks = [*digits.cards, twice], [*digits.networks, digits.networks[0]]
+    three = dataclasses.replace(digits, cards=cards, networks=networks)
+    trials = pd.DataFrame(retraining.measure(three, **counts, repeats=1, epochs=1))
+    assert set(trials.added) == {4}
     held_out = digits.test.take(scored)
     for network in digits.networks:
         before = trials[(trials.model == network.name) & (trials.epoch == 0)].accuracy
@@ -166,7 +233,8 @@ def test_ssim_agrees_with_scikit_image(digits, rng):
 
 def test_planted_pollution_is_found(digits):
     counts = {"training_digits": 1000, "epochs": 4, "batch_size": 25, "max_steps": 60}
-    result = pollution.measure(digits, **counts, repeats=1, share=0.3, queries=10)
+    choices = {"repeats": 1, "share": 0.3, "queries": 10, "constraint": "none", "noise": 25}
+    result = pollution.measure(digits, **counts, **choices)
     trials = pd.DataFrame(result["pollution"])
     assert trials.polluted.sum() == round(0.3 * (digits.dataset.splits["train"].labels == 9).sum())
     assert trials.polluted.mean() < 0.3

@@ -7,7 +7,8 @@ import pandas as pd
 from deepxplore import files
 from deepxplore.errors import InputError, require_version
 
-FORMAT_VERSION = 1
+# Version 1 has the same form, but was made under an earlier protocol, which misread the paper.
+FORMAT_VERSION, EARLIER_VERSION = 2, 1
 
 
 def write_trials(path: Path, trials: list[dict[str, object]], basis: str) -> None:
@@ -19,12 +20,22 @@ def write_trials(path: Path, trials: list[dict[str, object]], basis: str) -> Non
     files.write_text(path, table.to_csv(index=False, float_format="%.7g", lineterminator="\n"))
 
 
-def read_trials(path: Path) -> pd.DataFrame:
+def _read(path: Path, rows: int | None = None) -> tuple[pd.DataFrame, int | None]:
     try:
-        table = pd.read_csv(path, keep_default_na=False, na_values=[""], low_memory=False)
+        options = {"keep_default_na": False, "na_values": [""], "low_memory": False}
+        table = pd.read_csv(path, nrows=rows, **options)
         versions = table.pop("format_version").unique()
     except (ValueError, KeyError) as error:
         raise InputError(f"{path}: these trials are damaged. Delete them and run again.") from error
     for version in versions:
         require_version(path, version, FORMAT_VERSION)
-    return table
+    return table, min(map(int, versions), default=None)
+
+
+def read_trials(path: Path) -> pd.DataFrame:
+    return _read(path)[0]
+
+
+def version_of(path: Path) -> int | None:
+    """None if the file holds no trial."""
+    return _read(path, rows=1)[1]

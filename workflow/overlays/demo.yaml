@@ -11,6 +11,7 @@ counts:
     scored: null
     coverage_draws: 3
     timing_runs: 2
+    sweep_runs: 4
     step_budget: 5
     test_shares: [0.05]
     coverage_runs: 2
@@ -26,6 +27,6 @@ training:
 studies:
   diversity: {repeats: 2}
   overlap: {pairs: 20, repeats: 3}
-  twins: {seeds: 6, timeout: 60, fewer_samples: [0, 100], more_filters: [0, 1], more_epochs: [0, 1]}
+  twins: {repeats: 1, seeds: 6, timeout: 60, fewer_samples: [0, 100], more_filters: [0, 1], more_epochs: [0, 1]}
   retraining: {repeats: 1, added: 6, epochs: 1}
   pollution: {queries: 8}

@@ -8,6 +8,7 @@ counts:
     scored: null
     coverage_draws: 100
     timing_runs: 10
+    sweep_runs: 200
     step_budget: 2000
     test_shares: [0.01, 0.1]
     coverage_runs: 3
@@ -16,6 +17,6 @@ counts:
   imagenet: {<<: *paper}
 studies:
   diversity: {repeats: 10}
-  twins: {seeds: 100}
+  twins: {repeats: 5, seeds: 100}
   retraining: {repeats: 5}
   pollution: {repeats: 5}

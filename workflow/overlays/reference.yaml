@@ -7,6 +7,7 @@ counts:
     comparison_seeds: 30
     comparison_steps: 50
     timing_runs: 3
+    sweep_runs: 20
     step_budget: 100
   imagenet:
     seeds: 2
@@ -16,10 +17,12 @@ counts:
     scored: 100
     coverage_draws: 3
     timing_runs: 1
+    sweep_runs: 0
     step_budget: 2
     test_shares: []
     coverage_runs: 1
 studies:
   diversity: {repeats: 3}
+  twins: {repeats: 3}
   retraining: {repeats: 3}
   pollution: {repeats: 3}

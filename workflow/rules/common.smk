@@ -81,9 +81,5 @@ def shards_of(wildcards):
 
 def suites_for(wildcards):
     """The suites that a study reuses, if any."""
-    folder = f"{RESULTS}/suites/{wildcards.dataset}"
-    if wildcards.study == "referee":
-        return f"{folder}/comparison"
-    shares = plan.section("counts", wildcards.dataset)["test_shares"]
-    reuses = wildcards.study == "input_coverage" and not shares
-    return f"{folder}/differences" if reuses else []
+    compared = f"{RESULTS}/suites/{wildcards.dataset}/comparison"
+    return compared if wildcards.study == "referee" else []

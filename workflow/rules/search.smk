@@ -40,8 +40,6 @@ rule verify:
     resources:
         gpu=plan.gpu,
     params:
-        spec=lambda w: plan.spec(
-            "collect", w.dataset, **plan.config["studies"]["differences"]
-        ),
+        spec=lambda w: plan.verify_spec(w.dataset),
     shell:
         JOB

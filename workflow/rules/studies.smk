@@ -10,7 +10,7 @@ rule study:
     log:
         log_of("{study}/{dataset}"),
     wildcard_constraints:
-        study="accuracy|code_coverage|overlap|diversity|input_coverage|twins|retraining|referee",
+        study="accuracy|code_coverage|whole_test_set|overlap|diversity|input_coverage|sweep_steps|twins|retraining|referee",
     priority: longest_first
     conda:
         ENVIRONMENT

@@ -20,6 +20,7 @@ properties:
   offline: {type: boolean}
   require: {enum: [any, paper]}
   weights: {enum: [released, train]}
+  resize: {enum: [nearest, smooth]}
   generated: {type: boolean}
   device: {enum: [auto, cpu, gpu]}
   threads: {type: object, additionalProperties: {$ref: "#/$defs/count"}}
@@ -52,11 +53,14 @@ properties:
         step: {$ref: "#/$defs/positive"}
         threshold: {$ref: "#/$defs/share"}
         neuron_draw: {enum: [step, seed]}
-        found_when: {enum: [target, apart, any]}
+        found_when: {enum: [target, outvoted, apart, any]}
         block: {$ref: "#/$defs/count"}
         constraint: {$ref: "#/$defs/constraint"}
         rectangle: {$ref: "#/$defs/count"}
         dirt: {$ref: "#/$defs/count"}
+        dirt_turns: {enum: [black, darker]}
+        add: {enum: [all, best]}
+        push: {enum: [down, away]}
         tolerance: {$ref: "#/$defs/positive"}
         epsilon: {$ref: "#/$defs/positive"}
   counts:
@@ -73,6 +77,7 @@ properties:
         scored: {type: [integer, "null"], minimum: 1}
         coverage_draws: {$ref: "#/$defs/count"}
         timing_runs: {$ref: "#/$defs/count"}
+        sweep_runs: {$ref: "#/$defs/whole"}
         step_budget: {$ref: "#/$defs/count"}
         test_shares: {type: array, uniqueItems: true, items: {$ref: "#/$defs/part"}}
         coverage_runs: {$ref: "#/$defs/count"}
@@ -106,6 +111,7 @@ properties:
         additionalProperties: false
         properties:
           released_steps: {$ref: "#/$defs/count"}
+          union: {type: boolean}
       diversity:
         type: object
         additionalProperties: false
@@ -119,6 +125,12 @@ properties:
         properties:
           inputs: {type: integer, minimum: 2}
           threshold: {$ref: "#/$defs/share"}
+      whole_test_set:
+        type: object
+        additionalProperties: false
+        properties:
+          threshold: {$ref: "#/$defs/share"}
+          other_thresholds: {type: array, items: {$ref: "#/$defs/share"}}
       overlap:
         type: object
         additionalProperties: false
@@ -142,8 +154,11 @@ properties:
         type: object
         additionalProperties: false
         properties:
+          repeats: {$ref: "#/$defs/count"}
           seeds: {$ref: "#/$defs/count"}
           timeout: {$ref: "#/$defs/count"}
+          count_timeouts: {type: boolean}
+          mask: {type: boolean}
           fewer_samples: {$ref: "#/$defs/amounts"}
           more_filters: {$ref: "#/$defs/amounts"}
           more_epochs: {$ref: "#/$defs/amounts"}
@@ -152,6 +167,7 @@ properties:
         additionalProperties: false
         properties:
           thresholds: {type: array, minItems: 2, uniqueItems: true, items: {$ref: "#/$defs/share"}}
+          search_at_each: {type: boolean}
           seeds_for_each: {$ref: "#/$defs/count"}
           pgd_steps: {$ref: "#/$defs/count"}
           pgd_share: {$ref: "#/$defs/part"}
@@ -169,6 +185,8 @@ properties:
           repeats: {$ref: "#/$defs/count"}
           share: {$ref: "#/$defs/part"}
           queries: {$ref: "#/$defs/count"}
+          constraint: {$ref: "#/$defs/constraint"}
+          noise: {$ref: "#/$defs/weight"}
 $defs:
   path: {type: string, minLength: 1}
   whole: {type: integer, minimum: 0}

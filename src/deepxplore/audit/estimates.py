@@ -41,6 +41,13 @@ class Estimate:
         ends = np.clip([self.low, self.high], low, high)
         return dataclasses.replace(self, low=float(ends[0]), high=float(ends[1]))
 
+    def rounded(self, decimals: int) -> "Estimate":
+        value, low, high, *spread = (
+            round(each, decimals) for each in (self.value, self.low, self.high, *self.spread)
+        )
+        ends = (spread[0], spread[1])
+        return dataclasses.replace(self, value=value, low=low, high=high, spread=ends)
+
     def noting(self, note: str) -> "Estimate":
         return dataclasses.replace(self, note=note)
 

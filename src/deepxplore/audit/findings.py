@@ -1,15 +1,15 @@
 """Each claim of the ledger beside our measure of it, with the verdict."""
 
-import dataclasses
 from dataclasses import dataclass
 
 import pandas as pd
 
-from deepxplore.audit.claims import Claim, claims
+from deepxplore.audit.claims import Claim, claims, first_claims
+from deepxplore.audit.earlier import verdicts as earlier
 from deepxplore.audit.estimates import Estimate
 from deepxplore.audit.measures.registry import measured
 from deepxplore.audit.results import Results
-from deepxplore.audit.verdicts import INCONCLUSIVE, NOT_REPRODUCED, NOT_RUN, Verdict, judge
+from deepxplore.audit.verdicts import NOT_RUN, REPRODUCED, judge
 from deepxplore.basis import PAPER, SUBSTITUTE
 
 
@@ -39,15 +39,13 @@ def _finding(results: Results, claim: Claim, architectures: set[str]) -> Finding
             PAPER,
             ours.noting("this rests on the architecture alone, which is the paper's"),
         )
-    verdict = judge(claim, ours, basis)
-    tried = measures.get(key._replace(measure="seeds_tried"))
-    if tried and ours.text == "timeout" and verdict.verdict == NOT_REPRODUCED:
-        # A timeout refutes the claim only if the run got past the number of seeds claimed.
-        if tried.estimate.value <= 1.1 * float(claim.paper):
-            verdict = Verdict(INCONCLUSIVE, "the budget ended before the paper's number of seeds")
-        note = f"{ours.note}, after {tried.estimate.value:.0f} seeds on average"
-        ours = dataclasses.replace(ours, note=note)
+    if results.earlier:
+        verdict, ours = earlier.judge(claim, ours, basis, measures)
+    else:
+        verdict = judge(claim, ours, basis)
     notes = [verdict.reason, ours.note]
+    if claim.by_construction and verdict.verdict == REPRODUCED and not results.earlier:
+        notes.append("holds by construction")
     if claim.kind == "direction" and basis == SUBSTITUTE:
         notes.append("judged on a substitute")
     return Finding(claim, ours, basis, verdict.verdict, "; ".join(filter(None, notes)))
@@ -55,7 +53,8 @@ def _finding(results: Results, claim: Claim, architectures: set[str]) -> Finding
 
 def findings(results: Results) -> list[Finding]:
     architectures = _papers_architectures(results)
-    return [_finding(results, claim, architectures) for claim in claims()]
+    ledger = first_claims() if results.earlier else claims()
+    return [_finding(results, claim, architectures) for claim in ledger]
 
 
 def audit_table(results: Results) -> pd.DataFrame:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-from deepxplore.audit.claims import Claim
+from deepxplore.audit.claims import Claim, papers_values
 from deepxplore.audit.estimates import Estimate
 from deepxplore.basis import GENERATED, PAPER
 
@@ -38,7 +38,7 @@ def _sampled(paper: float, ours: Estimate) -> Verdict:
     return Verdict(NOT_REPRODUCED, "outside the central 95% of our repeats, and over 10% off")
 
 
-def _against(holds: bool, fails: bool, side: str, other_side: str, mark: str) -> Verdict:
+def against(holds: bool, fails: bool, side: str, other_side: str, mark: str) -> Verdict:
     if holds:
         return Verdict(REPRODUCED, f"our interval lies {side} {mark}")
     if fails:
@@ -48,27 +48,34 @@ def _against(holds: bool, fails: bool, side: str, other_side: str, mark: str) ->
 
 def _yield(paper: float, ours: Estimate) -> Verdict:
     mark = "90% of the paper's value"
-    return _against(ours.low >= 0.9 * paper, ours.high < 0.9 * paper, "at or above", "below", mark)
+    return against(ours.low >= 0.9 * paper, ours.high < 0.9 * paper, "at or above", "below", mark)
 
 
-def _at_most(paper: float, ours: Estimate) -> Verdict:
-    return _against(
-        ours.high <= paper, ours.low > paper, "at or below", "above", "the paper's value"
-    )
+def _cost(paper: float, ours: Estimate) -> Verdict:
+    most, mark = 1.1 * paper, "110% of the paper's value"
+    return against(ours.high <= most, ours.low > most, "at or below", "above", mark)
+
+
+def _three_runs(printed: list[float], ours: Estimate) -> Verdict:
+    if ours.low <= max(printed) and ours.high >= min(printed):
+        return Verdict(REPRODUCED, "our interval meets the range of the paper's three runs")
+    return Verdict(NOT_REPRODUCED, "our interval misses the range of the paper's three runs")
 
 
 def _direction(_: str, ours: Estimate) -> Verdict:
-    return _against(ours.low > 0, ours.high < 0, "above", "below", "zero")
+    return against(ours.low > 0, ours.high < 0, "above", "below", "zero")
 
 
-_RULES: dict[str, Callable[..., Verdict]] = {
-    "count": _count, "accuracy": _accuracy, "sampled": _sampled, "yield": _yield,
-    "at most": _at_most, "direction": _direction,
+RULES: dict[str, Callable[..., Verdict]] = {
+    "count": _count, "accuracy": _accuracy, "sampled": _sampled, "three runs": _three_runs,
+    "yield": _yield, "cost": _cost, "direction": _direction,
 }  # fmt: skip
+# These rules ask whether the paper's value is ours, so they see no more digits than it has.
+_AT_PRINTED_PRECISION = ("accuracy", "sampled", "three runs")
 
 
-def judge(claim: Claim, ours: Estimate, basis: str) -> Verdict:
-    kind = claim.kind
+def unjudged(kind: str, ours: Estimate, basis: str) -> Verdict | None:
+    """The verdict where the data, the machine or the size of the sample allows no other."""
     if basis == GENERATED:
         return Verdict(NO_VERDICT, "generated data")
     if ours.text in ("not run", "no labels"):
@@ -77,12 +84,27 @@ def judge(claim: Claim, ours: Estimate, basis: str) -> Verdict:
         return Verdict(NOT_COMPARABLE, "seconds on another machine")
     if basis != PAPER and kind != "direction":
         return Verdict(NOT_COMPARABLE, "substitute data or models, or a reduced training set")
-    if kind in ("count", "accuracy"):
-        return _RULES[kind](claim.paper, ours)
-    if ours.repeats < 3 and ours.seeds < 30:
+    if kind not in ("count", "accuracy") and ours.repeats < 3 and ours.seeds < 30:
         return Verdict(INCONCLUSIVE, "fewer than 3 repeats and fewer than 30 seeds")
-    if ours.text == "timeout":
-        return Verdict(NOT_REPRODUCED, "nothing finished within its budget")
-    if math.isnan(ours.value) or (math.isnan(ours.low) and kind != "sampled"):
-        return Verdict(INCONCLUSIVE, "too few results for an interval")
-    return _RULES[kind](claim.paper, ours)
+    return None
+
+
+def by_rule(kind: str, rule: Callable[..., Verdict], paper: object, ours: Estimate) -> Verdict:
+    if kind not in ("count", "accuracy"):
+        if ours.text == "timeout":
+            return Verdict(NOT_REPRODUCED, "nothing finished within its budget")
+        if math.isnan(ours.value) or (math.isnan(ours.low) and kind != "sampled"):
+            return Verdict(INCONCLUSIVE, "too few results for an interval")
+    return rule(paper, ours)
+
+
+def judge(claim: Claim, ours: Estimate, basis: str) -> Verdict:
+    kind = claim.kind
+    if verdict := unjudged(kind, ours, basis):
+        return verdict
+    if ours.repeats == 2 and kind != "count":
+        return Verdict(INCONCLUSIVE, "fewer than 3 repeats")
+    if kind in _AT_PRINTED_PRECISION:
+        ours = ours.rounded(claim.decimals)
+    paper = papers_values(claim.key) if kind == "three runs" else claim.paper
+    return by_rule(kind, RULES[kind], paper, ours)

@@ -2,14 +2,18 @@
 
 import argparse
 
-from deepxplore.audit.results import Results
+from deepxplore.audit.results import EARLIER, Results
 from deepxplore.pipeline.recheck import compare, recheck
 
 
 def run(arguments: argparse.Namespace) -> int:
     results = Results(arguments.results)
     if arguments.against:
-        differences = list(compare(results, Results(arguments.against)))
+        other = Results(arguments.against)
+        for each in (results, other):
+            if each.earlier:
+                print(f"Notice: {each.folder}: {EARLIER}")
+        differences = list(compare(results, other))
         print("\n".join(differences) or "The verdicts agree, and so do all values but timings.")
         return int(bool(differences))
     check = recheck(results)

@@ -3,14 +3,17 @@
 import argparse
 import contextlib
 
-from deepxplore.audit.results import Results
+from deepxplore.audit.results import EARLIER, Results
 from deepxplore.pipeline.lock import lock_results
 from deepxplore.pipeline.redraw import redraw
 
 
 def run(arguments: argparse.Namespace) -> int:
-    folder = Results(arguments.results).folder
+    results = Results(arguments.results)
+    folder = results.folder
     with contextlib.nullcontext() if arguments.locked else lock_results(folder):
         redraw(folder)
+    if results.earlier:
+        print(f"Notice: {EARLIER}")
     print(f"Report: {folder / 'report.html'}")
     return 0

@@ -85,7 +85,9 @@ class Plan:
         settings |= {"folder": folder, "content": _fingerprint(folder), "options": {}}
         if dataset == "imagenet":  # some seeds are passed over, because the models disagree on them
             needed = 3 * self.section("counts", dataset)["seeds"]
-            settings["options"] = {"pictures_needed": max(needed, 100)}
+            settings["options"]["pictures_needed"] = max(needed, 100)
+        if dataset in ("imagenet", "driving"):
+            settings["options"]["resize"] = self.config["resize"]
         made_up = ["datasets.generated"] if self.config["generated"] else []
         return self.spec("fetch_data", dataset, f"datasets.{dataset}", *made_up, **settings)
 
@@ -121,8 +123,13 @@ class Plan:
             max_steps=counts["max_steps" if campaign == "differences" else "comparison_steps"],
         )
 
+    def verify_spec(self, dataset: str) -> str:
+        own, usual = self.config["studies"]["differences"], self.search(dataset)["constraint"]
+        return self.spec("collect", dataset, constraint=usual, **own)
+
     def study_spec(self, study: str, dataset: str) -> str:
-        counts, own = self.section("counts", dataset), self.config["studies"].get(study, {})
+        section = "timing" if study == "sweep_steps" else study  # they sweep the same values
+        counts, own = self.section("counts", dataset), self.config["studies"].get(section, {})
         from_counts, recipe, searches = _STUDIES[study]
         options = {name: counts[key] for name, key in from_counts.items()}
         options |= {name: self.config["training"]["mnist"][name] for name in recipe}
@@ -144,12 +151,16 @@ _DIGITS = {"training_digits": "training_digits"}
 _STUDIES: dict[str, tuple[dict[str, str], tuple[str, ...], bool]] = {
     "accuracy": ({"scored": "scored"}, (), False),
     "code_coverage": ({"draws": "coverage_draws"}, (), False),
+    "whole_test_set": ({}, (), False),
     "overlap": ({}, (), False),
     "diversity": (_SEEDS, (), True),
     "input_coverage": (_SEEDS | {"shares": "test_shares", "repeats": "coverage_runs"}, (), True),
     "timing": (_SEEDS | {"repeats": "timing_runs", "step_budget": "step_budget"}, (), True),
+    "sweep_steps": (
+        {"runs": "sweep_runs", "max_steps": "max_steps", "step_budget": "step_budget"}, (), True,
+    ),
     "twins": (_DIGITS, ("epochs", "batch_size"), True),
     "retraining": (_DIGITS | {"max_steps": "max_steps"}, ("batch_size",), True),
     "pollution": (_DIGITS | {"max_steps": "max_steps"}, ("epochs", "batch_size"), True),
     "referee": (_DIGITS, ("epochs", "batch_size"), False),
-}
+}  # fmt: skip

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 from deepxplore import files
 from deepxplore.audit.findings import audit_table, findings
-from deepxplore.audit.results import Results
+from deepxplore.audit.results import EARLIER, OUTDATED, Results
 from deepxplore.code_digest import code_digest
 from deepxplore.errors import InputError
-from deepxplore.render.catalogue import FIGURES, TABLES, TRIALS, is_made_for
+from deepxplore.render.catalogue import FIGURES, TABLES, TRIALS, is_made_for, part_of_run
 from deepxplore.render.formats import to_csv
 from deepxplore.render.layout import estimate_cell
 from deepxplore.render.tables import table_files
@@ -27,10 +27,11 @@ class Recheck:
 
 def _expected(results: Results) -> set[str]:
     names = {"run.json", "audit.csv", "report.html"}
-    names |= {f"tables/{name}.{suffix}" for name in TABLES for suffix in ("csv", "md", "tex")}
+    tables, trials = (part_of_run(each, results.earlier) for each in (TABLES, TRIALS))
+    names |= {f"tables/{name}.{suffix}" for name in tables for suffix in ("csv", "md", "tex")}
     names |= {f"figures/{name}.{suffix}" for name in FIGURES for suffix in ("png", "pdf")}
     for dataset in results.ready:
-        names |= {f"trials/{name}/{dataset}.csv" for name in TRIALS if is_made_for(name, dataset)}
+        names |= {f"trials/{name}/{dataset}.csv" for name in trials if is_made_for(name, dataset)}
     return names
 
 
@@ -54,9 +55,17 @@ def _check_files(results: Results, check: Recheck) -> bool:
     return bool(changed)
 
 
+def _check_protocol(results: Results, check: Recheck) -> None:
+    if results.earlier:
+        check.notices.append(EARLIER)
+    for dataset in results.ready:
+        outdated = (path.relative_to(results.folder) for path in results.outdated(dataset))
+        check.problems += [f"{path.as_posix()}: {OUTDATED}" for path in outdated]
+
+
 def _check_tables(results: Results, check: Recheck, code_changed: bool) -> None:
     texts = {"audit.csv": to_csv(audit_table(results))}
-    for name in TABLES:
+    for name in part_of_run(TABLES, results.earlier):
         texts |= {f"tables/{name}{end}": text for end, text in table_files(results, name).items()}
     for name, text in texts.items():
         path = results.folder / name
@@ -98,7 +107,9 @@ def _check_suites(results: Results, check: Recheck) -> None:
 def recheck(results: Results) -> Recheck:
     check = Recheck()
     try:
-        _check_tables(results, check, _check_files(results, check))
+        code_changed = _check_files(results, check)
+        _check_protocol(results, check)
+        _check_tables(results, check, code_changed)
     except InputError as error:
         check.problems.append(str(error))
     except (AttributeError, KeyError, TypeError, ValueError) as error:
@@ -112,11 +123,14 @@ def recheck(results: Results) -> Recheck:
 
 def compare(first: Results, second: Results) -> Iterator[str]:
     """The claims whose verdicts differ, or whose values differ by more than their intervals."""
-    for one, other in zip(findings(first), findings(second), strict=True):
+    others = {each.claim.id: each for each in findings(second)}
+    for one in findings(first):
+        if (other := others.get(one.claim.id)) is None:
+            continue
         if one.verdict != other.verdict:
             yield f"{one.claim.id}: verdict '{one.verdict}' against '{other.verdict}'"
         a, b = one.ours, other.ours
-        if one.claim.kind in ("seconds", "at most") or not (one.basis and other.basis):
+        if one.claim.key.measure.startswith("time") or not (one.basis and other.basis):
             continue
         lows, highs = (
             [x.value if math.isnan(getattr(x, end)) else getattr(x, end) for x in (a, b)]

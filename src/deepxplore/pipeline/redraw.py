@@ -5,7 +5,7 @@ from pathlib import Path
 
 from deepxplore.audit.results import Results
 from deepxplore.pipeline.job import describe_job, execute
-from deepxplore.render.catalogue import FIGURES, TABLES, TRIALS
+from deepxplore.render.catalogue import FIGURES, TABLES, TRIALS, part_of_run
 
 
 def redraw(folder: Path) -> None:
@@ -22,8 +22,9 @@ def redraw(folder: Path) -> None:
         )
 
     for stage, items, suffixes in (("table", TABLES, "csv md tex"), ("figure", FIGURES, "png pdf")):
-        for name, trials in items.items():
+        for name in part_of_run(items, results.earlier):
             stem = f"{stage}s/{name}"
-            draw(stage, stem, trials, [f"{stem}.{each}" for each in suffixes.split()], name=name)
+            outputs = [f"{stem}.{each}" for each in suffixes.split()]
+            draw(stage, stem, items[name], outputs, name=name)
     draw("audit", "audit/audit", TRIALS, ["audit.csv"])
     draw("report", "report/report", TRIALS, ["report.html"])

@@ -14,7 +14,8 @@ from matplotlib.figure import Figure, SubFigure
 
 from deepxplore import png
 from deepxplore.audit.estimates import over_repeats
-from deepxplore.audit.measures.gains import RANKINGS, equally_many, ranked_hits
+from deepxplore.audit.measures.coverage_gains import equally_many
+from deepxplore.audit.measures.gains import ranked_hits, rankings
 from deepxplore.audit.results import Results, title
 from deepxplore.basis import GENERATED
 from deepxplore.render.layout import withheld_note, words
@@ -32,6 +33,7 @@ _LINES = {
     "no_coverage": ("#56B4E9", "v:"), "fgsm": ("#D55E00", "s--"), "pgd": ("#E69F00", "D:"),
     "random": ("#009E73", "^-."), "plain": ("#009E73", "-."),
     "control": ("#555555", "x:"), "clean_model": ("#555555", ":"),
+    "brightness": ("#CC79A7", "x--"), "noisy": ("#CC79A7", "--"),
 }  # fmt: skip
 _CONSTRAINTS = ("light", "occlusion", "dirt")
 
@@ -84,7 +86,7 @@ def _legend(figure: Figure, note: str) -> None:
         handles, labels = axes.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
     figure.legend(
-        list(entries.values()), list(entries), loc="outside lower center", ncols=5, title=note
+        list(entries.values()), list(entries), loc="outside lower center", ncols=6, title=note
     )
 
 
@@ -188,7 +190,7 @@ def pollution(results: Results) -> Figure:
     figure = Figure((WIDTH, 3.2))
     left, right = figure.subfigures(1, 2, squeeze=False, width_ratios=(1, 1.1))[0]
     axes = left.subplots()
-    for ranking in RANKINGS:
+    for ranking in rankings(trials):
         runs = [own for _, own in trials.groupby("repeat") if own[ranking].notna().all()]
         for place, own in enumerate(runs):
             found = ranked_hits(own, ranking).cumsum()
@@ -229,8 +231,11 @@ def figure_files(results: Results, name: str) -> dict[str, bytes]:
     contents = {}
     with mpl.rc_context(_STYLE):
         figure = _DRAW[name](results)
+        marks = ["EARLIER PROTOCOL: not the paper's experiment"] if results.earlier else []
         if any(results.basis(dataset) == GENERATED for dataset in results.ready):
-            figure.suptitle("GENERATED DATA: these results mean nothing", color="#B34700")
+            marks.append("GENERATED DATA: these results mean nothing")
+        if marks:
+            figure.suptitle("\n".join(marks), color="#B34700")
         for suffix, metadata in ((".png", {}), (".pdf", {"CreationDate": None})):
             content = io.BytesIO()
             figure.savefig(content, format=suffix[1:], dpi=200, metadata=metadata)

@@ -32,7 +32,7 @@ def spreadsheet_safe(text: str) -> str:
 def _csv_value(value: object) -> str:
     if isinstance(value, str):
         return spreadsheet_safe(value)
-    if not isinstance(value, int | float) or math.isnan(value):
+    if not isinstance(value, int | float) or not math.isfinite(value):
         return ""
     return str(int(value)) if float(value).is_integer() else f"{round(value, 9):.6g}"
 

@@ -38,15 +38,20 @@ def _of_claims(findings: Sequence[Finding]) -> Iterator[Headline]:
     yield "table02", "Does the search find as many differences as printed?", (
         f"Of the counts for {len(yields)} models: {_tally(yields)}."
     )  # fmt: skip
-    if gain := by_id.get("figure09.all.coverage_gain.over_random"):
+    gains = [
+        f"{title(each.claim.key.dataset)} {number(each.ours.value, 1)} against "
+        f"{number(each.claim.paper)} ({each.verdict})"
+        for name, each in by_id.items()
+        if name.endswith(".coverage_gain.over_random") and each.claim.key.dataset != "all"
+    ]
+    if gains:
         yield "figure09", "Do its inputs cover more neurons than random ones?", (
-            f"The gain is {_value(gain.ours)} points {gain.ours.note}, against the paper's "
-            f"{number(gain.claim.paper)}: {gain.verdict}."
+            f"Our gain in points, against the paper's: {'; '.join(gains)}."
         )  # fmt: skip
-    if gain := by_id.get("figure10.mnist.largest_accuracy_gain"):
-        yield "figure10", "Does retraining on them raise accuracy?", (
-            f"The largest gain is {_value(gain.ours, 2)} points, against the paper's "
-            f"{number(gain.claim.paper)}: {gain.verdict} (basis: {gain.basis})."
+    if lead := by_id.get("figure10.mnist.lead.over_random"):
+        yield "figure10", "Does retraining on them beat retraining on random inputs?", (
+            f"The lead is {_value(lead.ours, 2)} points, against the paper's 1 to 3: "
+            f"{lead.verdict} (basis: {lead.basis})."
         )  # fmt: skip
 
 
@@ -83,6 +88,8 @@ def _of_comparisons(results: Results) -> Iterator[Headline]:
 
 
 def headlines(results: Results, findings: Sequence[Finding]) -> list[Headline]:
+    if results.earlier:
+        return list(_of_comparisons(results))
     judged = [
         each for each in findings if each.verdict in (REPRODUCED, NOT_REPRODUCED, INCONCLUSIVE)
     ]

@@ -15,9 +15,16 @@ from deepxplore.audit.results import Results, title
 from deepxplore.basis import GENERATED
 from deepxplore.render.formats import Cell, Table
 
+OVER_SEEDS = "Brackets: 95% interval over seeds."
+OVER_REPEATS = "Brackets: 95% interval over repeats."
+DISTANCE = (
+    "L1 is the distance from the seed: for pictures with pixels in [0, 1], for PDF in standard "
+    "deviations, for Drebin in features."
+)
 _WORDS = {
     "no_coverage": "λ₂ = 0", "adversarial": "FGSM", "fgsm": "FGSM", "pgd": "PGD",
     "deepxplore": "DeepXplore", "plain": "plain test 9s", "clean_model": "the clean model",
+    "noisy": "noisy test 9s", "brightness": "random brightness",
 }  # fmt: skip
 
 
@@ -36,6 +43,8 @@ def number(value: float | str, digits: int | None = None) -> str:
 
 
 def estimate_cell(estimate: Estimate, digits: int | None) -> Cell:
+    if estimate.high == math.inf:
+        return Cell(f"over {number(estimate.value, digits)}", estimate.note)
     interval = f"[{number(estimate.low, digits)}, {number(estimate.high, digits)}]"
     details = [interval] if estimate.low < estimate.high else []
     if estimate.note.endswith(("timed out", "constant output")) and not estimate.text:
@@ -122,13 +131,18 @@ def finish(
     notes: Sequence[str],
     only: str | None = None,
 ) -> Table:
-    """Add the datasets that were not run, and mark generated data. The last column is the basis."""
+    """Add the datasets that were not run, and mark what the numbers rest on.
+
+    The last column is the basis.
+    """
     wanted = [only] if only else list(results.datasets)
     for dataset in (name for name in wanted if name not in results.ready):
         rows.append([Cell(title(dataset)), *[Cell("")] * (len(header) - 2), Cell("not run")])
         lines.append({"dataset": dataset, "basis": "not run"})
     if any(results.basis(dataset) == GENERATED for dataset in results.ready):
         heading += " (GENERATED DATA)"
+    if results.earlier:
+        heading += " (EARLIER PROTOCOL)"
     cells = [Cell(*text.split("|", 1)) for text in header]  # type: ignore[arg-type]
     table = pd.DataFrame(lines) if lines else pd.DataFrame(columns=["dataset", "basis"])
     return Table(heading, cells, rows, labels, list(notes), table)

@@ -7,14 +7,14 @@ from typing import Any
 
 from deepxplore.audit.claims import assumptions
 from deepxplore.audit.findings import Finding, findings
-from deepxplore.audit.results import TITLES, Results, title
+from deepxplore.audit.results import EARLIER, TITLES, Results, title
 from deepxplore.audit.verdicts import VERDICTS
 from deepxplore.basis import GENERATED
-from deepxplore.render.catalogue import FIGURES, TABLES
+from deepxplore.render.catalogue import FIGURES, TABLES, part_of_run
 from deepxplore.render.gallery import card, render_page
 from deepxplore.render.headlines import headlines
 from deepxplore.render.layout import estimate_cell, number, withheld_note
-from deepxplore.render.tables import LAYOUTS
+from deepxplore.render.tables import lay_out
 
 ITEMS = {
     "table01": "Table 1: models",
@@ -32,11 +32,13 @@ ITEMS = {
     "pollution": "Pollution",
     "abstract": "One difference a second",
 }
-# The figure, with its caption, that stands before a table.
+_FIGURE_10 = ("figure10", "Figure 10. Accuracy while retraining")
+# The figure, with its caption, that stands before the first of its tables.
 _FIGURE_BEFORE = {
     "table03": ("figure08", "Figure 8. Seeds and generated inputs, with each model's answer"),
     "coverage_gains": ("figure09", "Figure 9. Neuron coverage of equally many inputs"),
-    "retraining": ("figure10", "Figure 10. Accuracy while retraining"),
+    "retraining_leads": _FIGURE_10,
+    "retraining": _FIGURE_10,
     "pollution": ("pollution", "Finding polluted training data"),
 }
 
@@ -52,16 +54,16 @@ def _sections(results: Results) -> list[dict[str, Any]]:
         return [path.relative_to(results.folder).as_posix() for path in paths if path.exists()]
 
     sections: list[dict[str, Any]] = []
-    for name, trials in TABLES.items():
-        if name in _FIGURE_BEFORE:
-            figure, heading = _FIGURE_BEFORE[name]
+    for name in part_of_run(TABLES, results.earlier):
+        figure, heading = _FIGURE_BEFORE.get(name, ("", ""))
+        if figure and figure not in (section["id"] for section in sections):
             picture = base64.b64encode((results.folder / f"figures/{figure}.png").read_bytes())
             shown = {"title": heading, "png": picture.decode(), "trials": evidence(FIGURES[figure])}
             sections.append({"id": figure, "table": None, **shown})
-        table = LAYOUTS[name](results)
+        table = lay_out(results, name)
         anchor = f"{name}-table" if name in FIGURES else name
         sections.append(
-            {"id": anchor, "title": table.title, "table": table, "trials": evidence(trials)}
+            {"id": anchor, "title": table.title, "table": table, "trials": evidence(TABLES[name])}
         )
     return sections
 
@@ -106,6 +108,7 @@ def report_page(results: Results) -> str:
     return render_page(
         "templates/report.html",
         generated=any(results.basis(dataset) == GENERATED for dataset in results.ready),
+        earlier=EARLIER if results.earlier else "",
         published=results.published,
         withheld=withheld_note(results),
         datasets=results.datasets,

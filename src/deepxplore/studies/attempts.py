@@ -1,5 +1,7 @@
 """Verified suites as trials: a row for each seed tried, and a few examples."""
 
+from collections.abc import Collection
+
 import numpy as np
 import pandas as pd
 
@@ -25,7 +27,10 @@ def _neuron_columns(subject: Subject, suite: Suite) -> dict[str, Array]:
     return {"new_neurons": new, "fired": fired / len(subject.networks)}
 
 
-def attempt_trials(subject: Subject, name: str, suite: Suite, released_steps: int) -> Trials:
+def attempt_trials(
+    subject: Subject, name: str, suite: Suite, released_steps: int, judged: Collection[str]
+) -> Trials:
+    """`judged` names the constraints whose finds count toward Table 2."""
     low, high = suite.constraint.get("bounds", (0, 1))
     is_picture = suite.inputs.ndim > 2
     found = {
@@ -43,6 +48,7 @@ def attempt_trials(subject: Subject, name: str, suite: Suite, released_steps: in
     table = table.drop(columns="target").assign(
         arm=name.partition("-")[0],
         constraint=suite.constraint["name"],
+        judged=int(suite.constraint["name"] in judged),
         model=[suite.models[target]["name"] for target in attempts.target],
         outcome=[OUTCOMES[outcome] for outcome in attempts.outcome],
         step_cap=suite.settings["max_steps"],
@@ -63,7 +69,9 @@ def example_trials(subject: Subject, name: str, suite: Suite) -> Trials:
     if malicious is not None:
         assert subject.seed_pool.labels is not None
         is_malware = subject.seed_pool.labels[suite.seed_index] == malicious
-        shown = shown[is_malware & (suite.seed_predictions[:, 0] == malicious)]
+        # A target can also stand apart by being the only model that still says malware.
+        is_fooled = (suite.predictions[shown, suite.target] != malicious) | (arm == "released")
+        shown = shown[is_malware & is_fooled & (suite.seed_predictions[:, 0] == malicious)]
     # Of `released`, show a result that is lost on saving if there is one.
     shown = shown[np.argsort(suite.survives[shown], kind="stable")]
     return [

@@ -23,6 +23,11 @@ def pollute(labels: Array, share: float, rng: np.random.Generator) -> Array:
     return polluted
 
 
+def with_noise(pictures: Array, deviation: float, rng: np.random.Generator) -> Array:
+    noisy = pictures + rng.normal(0, deviation, pictures.shape)
+    return np.asarray(np.rint(noisy).clip(0, 255), np.uint8)
+
+
 def measure(
     subject: Subject,
     *,
@@ -33,6 +38,8 @@ def measure(
     repeats: int,
     share: float,
     queries: int,
+    constraint: str,
+    noise: float,
 ) -> dict[str, Trials]:
     data, basis = subject.training_part(training_digits)
     assert data.labels is not None
@@ -51,16 +58,19 @@ def measure(
         clean = trained("clean", truth, repeat)
         searcher = Searcher(subject, [clean, trained("polluted", labels, repeat)])
         index = searcher.seeds(5 * queries, "pollution", repeat, among=nines)
-        suite = searcher.run(index, searcher.settings(max_steps=max_steps, target=1), "none")
+        suite = searcher.run(index, searcher.settings(max_steps=max_steps, target=1), constraint)
         found = suite.inputs[(suite.predictions == (TRUE_LABEL, FALSE_LABEL)).all(axis=1)][:queries]
 
         suspects = np.flatnonzero(labels == FALSE_LABEL)
         pictures = data.inputs[suspects]
-        plain = subject.test.inputs[subject.rng("plain", repeat).permutation(nines)]
+        chosen = subject.rng("plain", repeat).permutation(nines)[: len(found) or queries]
+        plain = subject.test.inputs[chosen]
+        noisy = with_noise(plain, noise, subject.rng("noise", repeat))
         similarity = pairwise_ssim(found, pictures) if len(found) else None
         scores = {
             "generated": [None] * len(suspects) if similarity is None else similarity.mean(axis=0),
-            "plain": pairwise_ssim(plain[: len(found) or queries], pictures).mean(axis=0),
+            "plain": pairwise_ssim(plain, pictures).mean(axis=0),
+            "noisy": pairwise_ssim(noisy, pictures).mean(axis=0),
             "clean_model": clean.predict(pictures)[:, TRUE_LABEL].tolist(),
         }
         trials = [

@@ -1,5 +1,7 @@
 """Figure 10: does training on with generated inputs make a model more accurate?"""
 
+import dataclasses
+
 import numpy as np
 
 from deepxplore.basis import weakest
@@ -12,8 +14,11 @@ from deepxplore.studies.searcher import Searcher
 from deepxplore.studies.subject import Subject
 
 
-def majority(predictions: Array) -> Array:
-    return np.array([np.bincount(votes).argmax() for votes in predictions], np.int64)
+def majority(predictions: Array) -> tuple[Array, Array]:
+    """The rows on which most models agree, and their answers there."""
+    votes = np.array([np.bincount(row).argmax() for row in predictions], np.int64)
+    decided = np.flatnonzero((predictions == votes[:, None]).mean(axis=1) > 0.5)
+    return decided, votes[decided]
 
 
 def set_aside(subject: Subject, added: int, repeat: int) -> tuple[Array, Array]:
@@ -53,13 +58,15 @@ def measure(
         reserved, scored = set_aside(subject, added, repeat)
         seed = subject.seed_for("retraining", repeat)
         settings = searcher.settings(max_steps=max_steps, max_found=added, seed=seed)
-        ours = searcher.run(reserved, settings)
         fresh = searcher.run(scored[: len(reserved)], settings)
         held_out, differences = test.take(scored), Split(fresh.inputs, labels[fresh.seed_index])
-        votes, plain = majority(ours.predictions), test.take(reserved[: len(ours)])
+        # A find on which all models differ gets no label, so more are needed than are added.
+        suite = searcher.run(reserved, dataclasses.replace(settings, max_found=2 * added))
+        decided, votes = (column[:added] for column in majority(suite.predictions))
+        ours, plain = Split(suite.inputs[decided], votes), test.take(reserved[: len(votes)])
         shared = {"repeat": repeat, "added": len(ours), "basis": weakest(basis, subject.basis)}
         shared["vote_keeps_label"] = (
-            np.mean(votes == labels[ours.seed_index]) if len(ours) else None
+            np.mean(votes == labels[suite.seed_index[decided]]) if len(ours) else None
         )
         shared |= {"scored": len(held_out), "fresh": len(fresh), "training_digits": len(data)}
 

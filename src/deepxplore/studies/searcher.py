@@ -1,5 +1,6 @@
 """The engine, set up for a subject from its facts and the config."""
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,7 +12,7 @@ from deepxplore.search.baselines import Attack
 from deepxplore.search.constraints import features, pictures, released
 from deepxplore.search.constraints.base import Constraint
 from deepxplore.search.engine import Engine
-from deepxplore.search.oracles import Classes, Oracle, Steering, Tolerance
+from deepxplore.search.oracles import Classes, Oracle, Steering, SteeringAroundConstants, Tolerance
 from deepxplore.search.settings import Settings, settings_for
 from deepxplore.studies.subject import Subject
 from deepxplore.suite import Suite
@@ -21,15 +22,21 @@ class Searcher:
     def __init__(self, subject: Subject, networks: Sequence[Network] | None = None) -> None:
         self.subject, self.config, self.facts = subject, subject.search, subject.dataset.facts
         self.engine = Engine(networks or subject.networks, self._oracle("paper"))
-        usual = self.config["constraint"]
-        self.usual = usual if usual in self.facts.constraints else self.facts.constraints[0]
+        self.usual = self.facts.usual_constraint(self.config["constraint"])
+
+    @functools.cached_property
+    def _is_constant(self) -> Array:
+        """For each model, whether its angle hardly moves from one input to the next."""
+        outputs = self.engine.predict(self.subject.seed_pool.inputs[:256])
+        return np.asarray(np.ptp(outputs[:, :, 0], axis=0) < self.config["tolerance"] / 10)
 
     def _oracle(self, search: str) -> Oracle:
-        if self.facts.oracle == "steering":
-            return Steering(self.config["tolerance"], always_down=search == "released")
-        return (
-            Tolerance(self.config["tolerance"]) if self.facts.oracle == "tolerance" else Classes()
-        )
+        tolerance = self.config["tolerance"]
+        if self.facts.oracle != "steering":
+            return Tolerance(tolerance) if self.facts.oracle == "tolerance" else Classes()
+        if search == "strong":
+            return SteeringAroundConstants(tolerance, self._is_constant)
+        return Steering(tolerance, search == "released" or self.config["push"] == "down")
 
     def constraint(self, name: str, search: str = "paper") -> Constraint:
         dataset, config = self.subject.dataset, self.config
@@ -37,13 +44,15 @@ class Searcher:
             table = features.Features(dataset.rules)
             return released.EncodedFeatures(table) if search == "released" else table
         if dataset.addable is not None:
-            return features.AddFeatures(dataset.addable)
+            adds_all = search == "paper" and config["add"] == "all"
+            return (features.AddAllFeatures if adds_all else features.AddFeatures)(dataset.addable)
+        is_black = search == "paper" and config["dirt_turns"] == "black"
         scale: dict[str, Any] = {"bounds": self.facts.bounds, "unit": self.facts.unit}
         constraint = {
             "none": pictures.Unconstrained(**scale),
             "light": pictures.Light(**scale),
             "occlusion": pictures.Occlusion(config["rectangle"], **scale),
-            "dirt": pictures.Dirt(config["dirt"], **scale),
+            "dirt": (pictures.BlackDirt if is_black else pictures.Dirt)(config["dirt"], **scale),
         }[name]
         if search == "released":
             return released.released(constraint, self.facts.light_gain)

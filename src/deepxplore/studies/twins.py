@@ -29,50 +29,63 @@ def measure(
     training_digits: int,
     epochs: int,
     batch_size: int,
+    repeats: int,
     seeds: int,
     timeout: int,
+    count_timeouts: bool,
+    mask: bool,
     fewer_samples: list[int],
     more_filters: list[int],
     more_epochs: list[int],
 ) -> Trials:
+    """The control and its twins are trained anew for each repeat."""
     data, basis = subject.training_part(training_digits)
-    seed, keep = subject.seed_for("twins"), subject.checkpoints
+    keep = subject.checkpoints
+    shared = {"training_digits": len(data), "count_timeouts": count_timeouts, "basis": basis}
 
-    def trainer(name: str, extra_filters: int = 0) -> Trainer:
-        filters = [count + extra_filters for count in subject.cards[0].arguments["filters"]]
-        model = subject.fresh_model(0, filters=filters, seed=seed)
-        share_start(subject.fresh_model(0, seed=seed), model)
-        return Trainer(model, adadelta(), batch_size, seed, checkpoint=keep.path(f"{name}.npz"))
+    def run(repeat: int) -> Trials:
+        seed = subject.seed_for("twins", repeat)
 
-    control = trainer("control")
-    control.train(data, epochs)
-    original = Network(control.model, name="control")
+        def trainer(name: str, extra_filters: int = 0) -> Trainer:
+            filters = [count + extra_filters for count in subject.cards[0].arguments["filters"]]
+            model = subject.fresh_model(0, filters=filters, seed=seed)
+            share_start(subject.fresh_model(0, seed=seed), model)
+            checkpoint = keep.path(f"{repeat}-{name}.npz")
+            return Trainer(model, adadelta(), batch_size, seed, checkpoint=checkpoint)
 
-    def tell_apart(twin: Trainer, until_epoch: int, leave_out: int = 0) -> Trials:
-        if leave_out >= len(data):
-            return [{"outcome": "not run"}]
-        twin.train(data, until_epoch, leave_out=leave_out)
-        searcher = Searcher(subject, [original, Network(twin.model, name="twin")])
-        settings = searcher.settings(max_steps=timeout, block=seeds)
-        attempts = searcher.run(searcher.seeds(seeds, "twins"), settings).attempts
-        columns = (attempts[name].tolist() for name in ("seed_index", "outcome", "steps"))
+        control = trainer("control")
+        control.train(data, epochs)
+        original = Network(control.model, name="control")
+
+        def tell_apart(twin: Trainer, until_epoch: int, leave_out: int = 0) -> Trials:
+            if leave_out >= len(data):
+                return [{"outcome": "not run"}]
+            twin.train(data, until_epoch, leave_out=leave_out, mask=mask)
+            searcher = Searcher(subject, [original, Network(twin.model, name="twin")])
+            settings = searcher.settings(max_steps=timeout, block=seeds, seed=seed)
+            attempts = searcher.run(searcher.seeds(seeds, "twins", repeat), settings).attempts
+            columns = (attempts[name].tolist() for name in ("seed_index", "outcome", "steps"))
+            return [
+                {"seed_index": index, "outcome": OUTCOMES[outcome], "steps": steps}
+                for index, outcome, steps in zip(*columns, strict=True)
+            ]
+
+        # The zero twin is trained on its own, and then goes on to be the twins with more epochs.
+        longer = trainer("longer")
+        zero = keep.trials(f"{repeat}-zero", tell_apart, longer, epochs)
+        variations = {
+            "samples": (fewer_samples, lambda n: tell_apart(trainer(f"samples{n}"), epochs, n)),
+            "neurons": (more_filters, lambda n: tell_apart(trainer(f"filters{n}", n), epochs)),
+            "epochs": (more_epochs, lambda n: tell_apart(longer, epochs + n)),
+        }
         return [
-            {"seed_index": index, "outcome": OUTCOMES[outcome], "steps": steps}
-            for index, outcome, steps in zip(*columns, strict=True)
+            {"repeat": repeat, "varied": varied, "amount": amount, **shared}
+            | {"seed_index": np.nan, "steps": np.nan, **trial}
+            for varied, (amounts, vary) in variations.items()
+            for amount in sorted(amounts)
+            for trial in (
+                keep.trials(f"{repeat}-{varied}{amount}", vary, amount) if amount else zero
+            )
         ]
 
-    # The zero twin is trained on its own, and then goes on to be the twins with more epochs.
-    longer = trainer("longer")
-    zero = keep.trials("zero", tell_apart, longer, epochs)
-    variations = {
-        "samples": (fewer_samples, lambda n: tell_apart(trainer(f"samples{n}"), epochs, n)),
-        "neurons": (more_filters, lambda n: tell_apart(trainer(f"filters{n}", n), epochs)),
-        "epochs": (more_epochs, lambda n: tell_apart(longer, epochs + n)),
-    }
-    return [
-        {"varied": varied, "amount": amount, "training_digits": len(data), "basis": basis}
-        | {"seed_index": np.nan, "steps": np.nan, **trial}
-        for varied, (amounts, run) in variations.items()
-        for amount in sorted(amounts)
-        for trial in (keep.trials(f"{varied}{amount}", run, amount) if amount else zero)
-    ]
+    return [trial for repeat in range(repeats) for trial in run(repeat)]

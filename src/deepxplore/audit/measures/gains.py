@@ -1,94 +1,69 @@
-"""Figures 9 and 10, and pollution: what the generated inputs are good for."""
+"""Figure 10 and pollution: what the generated inputs are good for."""
 
 import numpy as np
 import pandas as pd
 
 from deepxplore.audit.estimates import Estimate, over_repeats, share
 from deepxplore.audit.measures.measure import Measures, Row
-from deepxplore.audit.measures.pooling import pooled
 from deepxplore.audit.results import Results
 from deepxplore.rows import Array
 
-JUDGED_SHARE = 0.01
-RIVALS = {"random": "random", "fgsm": "adversarial", "pgd": "pgd", "no_coverage": "no_coverage"}
-RANKINGS = ("generated", "plain", "clean_model")
+RIVALS = {"random": "random", "fgsm": "adversarial", "control": "control"}
+RANKINGS = ("generated", "plain", "noisy", "clean_model")
 
 
-def equally_many(trials: pd.DataFrame) -> pd.DataFrame:
-    """Without the sets that fell short of the number of DeepXplore's inputs."""
-    return trials[trials.inputs == trials.wanted]
-
-
-def _gains(trials: pd.DataFrame, rival: str, note: str = "") -> dict[str, Estimate]:
-    means = equally_many(trials).groupby(["repeat", "method"]).coverage.mean().unstack()
-    ours, theirs = means["deepxplore"], means.get(rival, np.nan)
-    inputs = int(trials.wanted.min())
-    return {
-        "coverage_gain": over_repeats(100 * (ours - theirs), inputs).noting(note),
-        "relative_gain": over_repeats(100 * (ours / theirs - 1).replace(np.inf, np.nan), inputs),
-        "inputs": Estimate(inputs),
-        "runs": Estimate(len(means)),
-    }
-
-
-def figure09(results: Results) -> Measures:
-    studied = dict(results.each("input_coverage"))
-    for dataset in results.ready:
-        if dataset not in studied and results.path("input_coverage", dataset).exists():
-            nothing = Estimate(note="the search found no input to measure")
-            names = ("direction_over_random", "direction_over_fgsm", "direction_falls")
-            yield from Row("figure09", dataset, results.basis(dataset))(
-                **dict.fromkeys(names, nothing)
-            )
-    for dataset, trials in studied.items():
-        basis = trials.basis.iloc[0]
-        for part, own in trials.groupby("share"):
-            for rival, name in RIVALS.items():
-                setting = f"over={name} share={part:g}"
-                yield from Row("figure09", dataset, basis, setting=setting)(**_gains(own, rival))
-        fewest = trials[trials.share == trials.share.min()]
-        ours = fewest[fewest.method == "deepxplore"]
-        levels = ours.groupby(["repeat", "threshold"]).coverage.mean().unstack()
-        yield from Row("figure09", dataset, basis)(
-            direction_over_random=_gains(fewest, "random")["coverage_gain"],
-            direction_over_fgsm=_gains(fewest, "fgsm")["coverage_gain"],
-            direction_falls=over_repeats(-100 * levels.diff(axis=1).max(axis=1), ours.wanted.min()),
+def retrained(item: str, dataset: str, trials: pd.DataFrame) -> Measures:
+    """Each model's accuracy before and after, for each kind of addition."""
+    added, last = int(trials.added.min()), trials.epoch.max()
+    for (model, method), own in trials.groupby(["model", "method"], sort=False):
+        scores = 100 * own.set_index(["epoch", "repeat"])[["accuracy", "on_differences"]]
+        start, end = scores.loc[0], scores.loc[last]
+        yield from Row(item, dataset, own.basis.iloc[0], model, f"added={method}")(
+            runs=Estimate(len(start)),
+            before=over_repeats(start.accuracy, added),
+            after=over_repeats(end.accuracy, added),
+            gain=over_repeats(end.accuracy - start.accuracy, added),
+            on_differences_before=over_repeats(start.on_differences, added).within(0, 100),
+            on_differences=over_repeats(end.on_differences, added).within(0, 100),
         )
-    judged = {name: own[own.share == JUDGED_SHARE] for name, own in studied.items()}
-    if pool := pooled(results, {name: own for name, own in judged.items() if len(own)}):
-        for rival in ("random", "fgsm"):
-            row = Row("figure09", "all", pool.basis, setting=f"over={RIVALS[rival]}")
-            yield from row(**_gains(pool.trials, rival, pool.note))
+
+
+def vote_keeps_label(trials: pd.DataFrame) -> Estimate:
+    votes = 100 * trials.groupby("repeat").vote_keeps_label.first()
+    return over_repeats(votes, int(trials.added.min())).within(0, 100)
+
+
+def retraining(results: Results) -> Measures:
+    for dataset, trials in results.each("retraining"):
+        yield from retrained("retraining", dataset, trials)
+        row = Row("retraining", dataset, trials.basis.iloc[0])
+        yield from row(vote_keeps_label=vote_keeps_label(trials))
 
 
 def figure10(results: Results) -> Measures:
+    """DeepXplore's lead over the other additions, from epoch 1 on. Intervals are over trainings."""
     for dataset, trials in results.each("retraining"):
-        basis, added = trials.basis.iloc[0], int(trials.added.min())
-        scores = trials.set_index(["epoch", "method", "model", "repeat"]).sort_index()
-        scores = 100 * scores[["accuracy", "on_differences"]]
-        before, after = scores.loc[0], scores.loc[trials.epoch.max()]
-        gain = (after - before).accuracy
-        for model, method in trials[["model", "method"]].drop_duplicates().to_numpy():
-            start, end = before.loc[method, model], after.loc[method, model]
-            yield from Row("figure10", dataset, basis, model, f"added={method}")(
-                runs=Estimate(len(start)),
-                before=over_repeats(start.accuracy, added),
-                after=over_repeats(end.accuracy, added),
-                gain=over_repeats(end.accuracy - start.accuracy, added),
-                on_differences_before=over_repeats(start.on_differences, added).within(0, 100),
-                on_differences=over_repeats(end.on_differences, added).within(0, 100),
-            )
-        best = gain["deepxplore"].groupby("model").mean().idxmax()
-        means = gain.groupby(["repeat", "method"]).mean().unstack()
-        votes = 100 * trials.groupby("repeat").vote_keeps_label.first()
-        yield from Row("figure10", dataset, basis)(
-            largest_accuracy_gain=over_repeats(gain["deepxplore"][best], added).noting(
-                f"on {best}"
-            ),
-            vote_keeps_label=over_repeats(votes, added).within(0, 100),
-            direction_over_random=over_repeats(means["deepxplore"] - means["random"], added),
-            direction_over_fgsm=over_repeats(means["deepxplore"] - means["fgsm"], added),
+        basis, later = trials.basis.iloc[0], trials[trials.epoch > 0]
+        accuracy = 100 * later.pivot(
+            index="repeat", columns=["method", "model", "epoch"], values="accuracy"
         )
+        leads = {rival: accuracy["deepxplore"] - accuracy[rival] for rival in RIVALS}
+        means = {rival: over_repeats(lead.mean(axis=1)) for rival, lead in leads.items()}
+        for rival, name in RIVALS.items():
+            yield from Row("figure10", dataset, basis, setting=f"over={name}")(lead=means[rival])
+        points = pd.concat({rival: leads[rival] for rival in ("random", "fgsm")}, axis=1)
+        rival, model, epoch = largest = points.mean().idxmax()
+        where = f"the lead over {RIVALS[rival]} additions on {model}, after epoch {epoch}"
+        yield from Row("figure10", dataset, basis)(
+            largest_accuracy_gain=over_repeats(points[largest]).noting(where),
+            direction_over_random=means["random"],
+            direction_over_fgsm=means["fgsm"],
+        )
+
+
+def rankings(trials: pd.DataFrame) -> list[str]:
+    """Runs of the earlier protocol have no noisy 9s."""
+    return [ranking for ranking in RANKINGS if ranking in trials]
 
 
 def ranked_hits(trials: pd.DataFrame, ranking: str) -> Array:
@@ -99,7 +74,7 @@ def ranked_hits(trials: pd.DataFrame, ranking: str) -> Array:
 
 def pollution(results: Results) -> Measures:
     for dataset, trials in results.each("pollution"):
-        for ranking in RANKINGS:
+        for ranking in rankings(trials):
             runs = [own for _, own in trials.groupby("repeat") if own[ranking].notna().all()]
             flagged = [ranked_hits(own, ranking)[: own.polluted.sum()] for own in runs]
             if len(flagged) == 1:

@@ -2,6 +2,8 @@
 
 import math
 
+import pandas as pd
+
 from deepxplore.audit.estimates import Estimate, of_mean, over_repeats
 from deepxplore.audit.measures.measure import Measures, Row
 from deepxplore.audit.results import Results
@@ -39,6 +41,24 @@ def table06(results: Results) -> Measures:
         room = (0.1 - single.coverage).where(single.lines == 1, single.lines - 1)
         least = over_repeats(100 * room.groupby(single.repeat).min())
         yield from Row("table06", dataset, basis)(direction_one_input=least)
+    for dataset, trials in results.each("whole_test_set"):
+        judged = trials[trials.headline]
+        for model, own in [*judged.groupby("model", sort=False), ("", judged)]:
+            yield from Row("table06", dataset, own.basis.iloc[0], model)(
+                whole_test_set=_covered(own).noting(f"at threshold {own.threshold.iloc[0]:g}")
+            )
+
+
+def _covered(trials: pd.DataFrame) -> Estimate:
+    """The mean over the models. Nothing is sampled, so there is no interval."""
+    return Estimate(100 * trials.coverage.mean(), repeats=1, seeds=int(trials.inputs.min()))
+
+
+def whole_test_set(results: Results) -> Measures:
+    for dataset, trials in results.each("whole_test_set"):
+        for (model, threshold), own in trials.groupby(["model", "threshold"]):
+            row = Row("whole_test_set", dataset, own.basis.iloc[0], model, f"t={threshold:g}")
+            yield from row(coverage=_covered(own))
 
 
 def table07(results: Results) -> Measures:

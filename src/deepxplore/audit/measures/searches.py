@@ -9,7 +9,7 @@ from deepxplore.audit.results import Results
 PAPERS_SEEDS = 2000
 
 
-def _agreed(trials: pd.DataFrame) -> pd.DataFrame:
+def agreed(trials: pd.DataFrame) -> pd.DataFrame:
     """The attempts on seeds that were not in dispute; `valid` marks the real differences."""
     attempts = trials[trials.outcome != "disputed"]
     return attempts.assign(valid=attempts.survives == 1)
@@ -19,23 +19,39 @@ def _coverage(attempts: pd.DataFrame) -> Estimate:
     return Estimate(100 * attempts.new_neurons.sum() / attempts.neurons.iloc[0])
 
 
+def yield_of(attempts: pd.DataFrame) -> dict[str, Estimate]:
+    """A seed counts once, however many of the constraints solve it."""
+    solved, found = attempts.groupby("seed_index").valid.any(), attempts[attempts.valid]
+    several = attempts.constraint.nunique() > 1
+    return {
+        "constraint": Estimate(text="any of them" if several else attempts.constraint.iloc[0]),
+        "found": Estimate(solved.sum()),
+        "differences": share(solved).scaled(PAPERS_SEEDS),
+        "steps": over_seeds(found.steps),
+        "distance": over_seeds(found.distance),
+    }
+
+
+def _flat(attempts: pd.DataFrame) -> Estimate:
+    return Estimate(100 * attempts[attempts.valid].flat.mean())
+
+
 def table02(results: Results) -> Measures:
     for dataset, trials in results.each("differences"):
-        for model, own in _agreed(trials).groupby("model"):
-            parts = dict(list(own.groupby("constraint"))) if own.constraint.nunique() > 1 else {}
-            for constraint, part in (parts | {"": own}).items():
-                solved, found = part.groupby("seed_index").valid.any(), part[part.valid]
-                apart = (part.first_apart > 0).groupby(part.seed_index).any()
-                setting = f"constraint={constraint}" if constraint else ""
-                name = constraint or ("any of them" if parts else own.constraint.iloc[0])
-                yield from Row("table02", dataset, own.basis.iloc[0], model, setting)(
-                    constraint=Estimate(text=name),
-                    found=Estimate(solved.sum()),
-                    differences=share(solved).scaled(PAPERS_SEEDS),
-                    target_apart=Estimate(apart.mean() * PAPERS_SEEDS),
-                    steps=over_seeds(found.steps),
-                    distance=over_seeds(found.distance),
-                )
+        for model, own in agreed(trials[trials.judged == 1]).groupby("model"):
+            row = Row("table02", dataset, own.basis.iloc[0], model)
+            yield from row(**yield_of(own), flat=_flat(own))
+
+
+def constraints(results: Results) -> Measures:
+    """Table 2's search under each constraint on pictures, and under any of them."""
+    for dataset, trials in results.each("differences"):
+        for model, own in agreed(trials).groupby("model"):
+            if own.constraint.nunique() > 1:
+                for name, part in [*own.groupby("constraint"), ("any", own)]:
+                    setting = f"constraint={name}"
+                    row = Row("constraints", dataset, own.basis.iloc[0], model, setting)
+                    yield from row(**yield_of(part), flat=_flat(part))
 
 
 def table05(results: Results) -> Measures:
@@ -61,7 +77,7 @@ def _arms(results: Results, item: str, arms: tuple[str, ...]) -> list[tuple[Row,
     """The attempts of these arms, for each constraint that all of them ran."""
     found = []
     for dataset, trials in results.each("comparison"):
-        for constraint, own in _agreed(trials).groupby("constraint"):
+        for constraint, own in agreed(trials).groupby("constraint"):
             for arm in arms if set(arms) <= set(own.arm) else ():
                 setting = f"constraint={constraint} search={arm}"
                 found.append(

@@ -13,6 +13,9 @@ from deepxplore.verify import verify
 def run(job: Job) -> None:
     subject, shards = load_subject(job), job.inputs[2:]
     suites_folder, attempts_file, examples_file = job.outputs
+    facts, released_steps = subject.dataset.facts, job.settings["released_steps"]
+    usual = (facts.usual_constraint(job.settings["constraint"]),)
+    judged = facts.constraints if job.settings["union"] else usual
     attempts, examples = [], []
     with files.atomic(suites_folder) as folder:
         for path in sorted(shards[0].glob("*.h5")):
@@ -26,7 +29,7 @@ def run(job: Job) -> None:
                 )
             print(path.name, "verified:", suite.summary())
             suite.save(folder / path.name)
-            attempts += attempt_trials(subject, path.stem, suite, job.settings["released_steps"])
+            attempts += attempt_trials(subject, path.stem, suite, released_steps, judged)
             examples += example_trials(subject, path.stem, suite)
     write_trials(attempts_file, attempts, subject.basis)
     write_trials(examples_file, examples, subject.basis)

@@ -1,6 +1,6 @@
-"""Record which datasets belong to the run, and what each rests on."""
+"""Record which datasets belong to the run, what each rests on, and the protocol."""
 
-from deepxplore import files
+from deepxplore import files, trials
 from deepxplore.pipeline.job import Job
 from deepxplore.pipeline.retry import STATUS_VERSION
 
@@ -13,4 +13,4 @@ def run(job: Job) -> None:
         name: {key: status[key] for key in _KEPT if key in status}
         for name, status in statuses.items()
     }
-    files.write_record(job.outputs[0], {"datasets": datasets}, 1)
+    files.write_record(job.outputs[0], {"protocol": trials.FORMAT_VERSION, "datasets": datasets}, 1)
