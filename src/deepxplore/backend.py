@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from deepxplore import fast_paths
 from deepxplore.rows import Array
 
 os.environ.setdefault("KERAS_BACKEND", "tensorflow")
@@ -77,7 +78,7 @@ def padded(feed: Array, *beside: Array) -> list[Array]:
     It compiles each operation anew for each size, so there are only eight sizes to an octave. For
     one picture it may fall back to a reference convolution, 600 times slower.
     """
-    grain = _grain(len(feed))
+    grain = _grain(len(feed)) if fast_paths.is_on("padding") else 1
     size = 2 if len(feed) == 1 and feed.ndim > 2 else -(-len(feed) // grain) * grain
     if size == len(feed) or os.environ["TF_ENABLE_ONEDNN_OPTS"] == "0":
         return [feed, *beside]

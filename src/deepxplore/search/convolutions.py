@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from deepxplore import fast_paths
 from deepxplore.backend import Tensor, keras, tf
 from deepxplore.coverage.layers import Replacement
 from deepxplore.coverage.network import Network
@@ -123,7 +124,8 @@ def thin_stages(networks: Sequence[Network]) -> list[tuple[Stage, Stage]]:
             if _is_thin(layer) and calls[id(layer)] == 1:
                 kind = (layer.kernel_size, layer.strides, layer.padding, layer.activation)
                 # Wider layers keep the CPU busy alone, and sharing out their outputs is a copy.
-                shared = layer.filters < LANES and _preparation(network, layer)
+                is_narrow = layer.filters < LANES and fast_paths.is_on("shared_stage")
+                shared = is_narrow and _preparation(network, layer)
                 groups[shared or id(layer), kind].append(layer)
     stages = []
     for convolutions in groups.values():

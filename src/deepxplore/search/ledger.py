@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from deepxplore import fast_paths
 from deepxplore.rows import Array
 from deepxplore.search.settings import Settings
 
@@ -36,7 +37,7 @@ class Ledger:
 
     def horizon(self, reach: int) -> int:
         """Attempts below this may run: all while coverage is steady, else the blocks in reach."""
-        if self._steady and not self._gains:
+        if self._steady and not self._gains and fast_paths.is_on("run_ahead"):
             return self.end
         block = self.settings.block
         return min(self.end, -(-max(reach, self.settled + 1) // block) * block)

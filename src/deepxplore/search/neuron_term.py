@@ -6,6 +6,7 @@ term to their gradient alone.
 
 from collections.abc import Callable, Sequence
 
+from deepxplore import fast_paths
 from deepxplore.backend import Tensor, keras, tf
 from deepxplore.coverage.network import Network
 
@@ -58,6 +59,7 @@ class NeuronTerm:
         layer = network.inventory[line]
         # The gradient may start at the logits, and never pass the layers after them.
         is_passed = any(later.weights for later in network.called[line + 1 :])
+        is_passed &= fast_paths.is_on("neuron_term")
         if not is_passed or not layer.shape or (layer.channels_first and layer.shape[1:]):
             self.parts.append(tf.reduce_sum(tf.reduce_mean(layer.by_channel(output), 1) * weights))
             return output
@@ -66,7 +68,7 @@ class NeuronTerm:
     def of_stage(self, layers: Sequence[keras.Layer], output: Tensor) -> Tensor:
         """For layers whose outputs lie side by side. `of_layer` then passes them over."""
         places = [self._places[id(layer)] for layer in layers]
-        if not any(place in self._weights for place in places):
+        if not fast_paths.is_on("neuron_term") or not self._weights.keys() & places:
             return output
         widths = [self.networks[model].inventory[line].channels for model, line in places]
         weights = [

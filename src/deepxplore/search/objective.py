@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from deepxplore import rows
+from deepxplore import fast_paths, rows
 from deepxplore.backend import Tensor, padded, tf
 from deepxplore.coverage.layers import Layer, replacing_calls
 from deepxplore.coverage.network import Network, Pass
@@ -61,10 +61,11 @@ class Objective:
         self.with_neurons, self.columns = with_neurons, columns
         self.sparse = networks[0].sparse
         self._on_cpu = not tf.config.get_visible_devices("GPU")  # what the fast paths are made for
-        self._stages = thin_stages(networks) if self._on_cpu else []
-        self._kept = self._worth_keeping()
+        self._stages = thin_stages(networks) if self._on_cpu and fast_paths.is_on("tiles") else []
+        self._kept = self._worth_keeping() if fast_paths.is_on("kept_layers") else []
         self._takes_one_row = self._all_kernels_are_tiled()
         self._narrow = self.sparse and networks[0].input_shape[0] <= _NARROW
+        self._narrow &= fast_paths.is_on("narrow_sparse")
         if self.sparse:
             kernels = [network.first_layer[0][columns] for network in networks]
             self._kernel = tf.Variable(np.hstack(kernels).T, trainable=False)
@@ -147,7 +148,7 @@ class Objective:
         feeds = tf.split(feed, self._widths, 1) if self.sparse else [feed] * len(self.networks)
         term = NeuronTerm(self.networks, neurons, lambda2 if self.with_neurons else None)
         faster = [call for stage in self._stages for call in faster_stage(*stage, term.of_stage)]
-        if self._on_cpu:
+        if self._on_cpu and fast_paths.is_on("transposed_kernels"):
             faster += faster_dense_layers(self.networks)
         with replacing_calls(faster):
             passes = [

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from deepxplore import fast_paths
 from deepxplore.coverage.network import Network
 from deepxplore.rows import Array, Rows
 from deepxplore.search import activity
@@ -65,6 +66,7 @@ class Run:
         Where one block fills the batch, rows are so dear that a lost bet outweighs the gain.
         """
         is_cheap = self.batch_size > self.settings.block and not self.settings.shrink_passes
+        is_cheap &= fast_paths.is_on("early_start") and fast_paths.is_on("run_ahead")
         return is_cheap and batches.size(self.flight) < self.batch_size // 8
 
     def _fill(self) -> None:
