@@ -5,10 +5,11 @@ from pathlib import Path
 
 import yaml
 
-from deepxplore.datasets.dataset import Dataset
-from deepxplore.models import store
-from deepxplore.studies.searcher import Searcher
-from deepxplore.studies.subject import Subject
+from deepxplore.reproduction.datasets.prepared import Prepared
+from deepxplore.reproduction.models import store
+from deepxplore.reproduction.studies.search_options import SearchOptions
+from deepxplore.reproduction.studies.searcher import Searcher
+from deepxplore.reproduction.studies.subject import Subject
 
 CONFIG = yaml.safe_load((Path(__file__).parents[1] / "config.yaml").read_text())
 # The benchmarks measure the library, in which all searches have the same moves and the same goal.
@@ -25,13 +26,14 @@ def parser(description: str | None) -> argparse.ArgumentParser:
     return made
 
 
-def search_settings(dataset: str) -> dict[str, object]:
-    return CONFIG["search"]["default"] | CONFIG["search"][dataset] | LIBRARY_DEFAULTS
+def search_settings(dataset: str) -> SearchOptions:
+    entries = CONFIG["search"]
+    return SearchOptions(**entries["default"] | entries[dataset] | LIBRARY_DEFAULTS)
 
 
 def load_searcher(results: Path, dataset: str) -> Searcher:
     folder = results / "models" / dataset
     cards = store.load_cards(folder)
     networks = [store.load(folder, card) for card in cards]
-    data = Dataset.load(results / "data" / dataset)
+    data = Prepared.load(results / "data" / dataset)
     return Searcher(Subject(data, cards, networks, search=search_settings(dataset)))

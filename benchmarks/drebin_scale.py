@@ -9,14 +9,14 @@ from pathlib import Path
 import numpy as np
 from common import CONFIG, search_settings
 
-from deepxplore.checkpoints import NO_CHECKPOINTS
-from deepxplore.datasets import drebin
-from deepxplore.datasets.sources import Sources
-from deepxplore.models import drebin as drebin_models
-from deepxplore.models.family import Supplies
-from deepxplore.studies.searcher import Searcher
-from deepxplore.studies.subject import Subject
-from deepxplore.verify import verify
+from deepxplore.reproduction.checkpoints import NO_CHECKPOINTS
+from deepxplore.reproduction.datasets import drebin
+from deepxplore.reproduction.datasets.sources import Sources
+from deepxplore.reproduction.models import drebin as drebin_models
+from deepxplore.reproduction.models.family import Supplies
+from deepxplore.reproduction.studies.searcher import Searcher
+from deepxplore.reproduction.studies.subject import Subject
+from deepxplore.suites.verify import verify
 
 APPS, MALWARE, FEATURES, MANIFEST, SEEDS = 129_013, 6_500, 545_333, 233_727, 2000
 
@@ -63,7 +63,7 @@ def main() -> None:
     report("trained three models")
     networks = [card.network(model) for card, model in zip(cards, models, strict=True)]
     searcher = Searcher(Subject(dataset, cards, networks, search=search_settings("drebin")))
-    suite = searcher.run(searcher.seeds(SEEDS), searcher.settings())
+    suite = searcher.run(searcher.seeds(SEEDS), searcher.paper)
     report(f"searched: {suite.summary()}, verified: {verify(suite, networks).ok}")
 
 

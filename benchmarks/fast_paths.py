@@ -2,12 +2,13 @@
 
 import os
 import time
+from dataclasses import replace
 
 import numpy as np
 from common import load_searcher, parser
 
 from deepxplore.fast_paths import PATHS, SWITCH
-from deepxplore.studies.searcher import Searcher
+from deepxplore.reproduction.studies.searcher import Searcher
 
 # Seeds, and steps for each.
 SIZES = {"mnist": (500, 60), "driving": (120, 4), "imagenet": (3, 3)}
@@ -17,7 +18,7 @@ USUAL_SIZE = (2000, 100)
 def seconds(searcher: Searcher, off: str, index: np.ndarray, steps: int, constraint: str) -> float:
     """Processor time, which other work on the machine disturbs less than it does the clock."""
     os.environ[SWITCH], started = off, time.process_time()
-    searcher.run(index, searcher.settings(max_steps=steps), constraint)
+    searcher.run(index, replace(searcher.paper, max_steps=steps), constraint)
     return time.process_time() - started
 
 

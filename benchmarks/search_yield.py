@@ -1,16 +1,18 @@
 """What `strong` and `paper` find on test seeds, for each constraint and target."""
 
+from dataclasses import replace
+
 import numpy as np
 from common import load_searcher, parser
 
 from deepxplore import rows
-from deepxplore.studies.searcher import Searcher
-from deepxplore.verify import verify
+from deepxplore.reproduction.studies.searcher import Searcher
+from deepxplore.suites.verify import verify
 
 
 def every_brightness(searcher: Searcher, index: np.ndarray) -> np.ndarray:
     """For each target, how many seeds have some brightness at which it leaves alone."""
-    engine, solved = searcher.engine, np.zeros(len(searcher.engine.networks), int)
+    engine, solved = searcher.engine, np.zeros(len(searcher.engine.models), int)
     for seed in searcher.subject.seed_pool.inputs[index]:
         shifts = np.arange(-255, 256)[:, None, None, None]
         outputs = engine.predict(np.clip(seed + shifts, 0, 255).astype(np.uint8))
@@ -34,15 +36,15 @@ def main() -> None:
     for dataset in arguments.datasets:
         searcher = load_searcher(arguments.results, dataset)
         index = searcher.seeds(arguments.skip + arguments.seeds)[arguments.skip :]
-        networks = searcher.engine.networks
+        networks = searcher.engine.models
         ceiling = every_brightness(searcher, index) if dataset == "mnist" else None
         for constraint in (
             [arguments.constraint] if arguments.constraint else searcher.facts.constraints
         ):
             for target, network in enumerate(networks):
                 distances = []
-                for search in ("paper", "strong"):
-                    settings = searcher.settings(search, max_steps=arguments.steps, target=target)
+                for usual in (searcher.paper, searcher.strong):
+                    settings = replace(usual, max_steps=arguments.steps, target=target)
                     suite = searcher.run(index, settings, constraint)
                     if problems := verify(suite, networks).problems:
                         raise SystemExit(problems)

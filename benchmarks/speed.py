@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from subprocess import PIPE
 
@@ -14,10 +15,10 @@ import numpy as np
 from common import load_searcher, parser
 
 from deepxplore import rows
-from deepxplore.backend import Tensor, keras, tf
-from deepxplore.coverage.network import Network
-from deepxplore.search.ledger import Ledger
-from deepxplore.studies.searcher import Searcher
+from deepxplore.networks.backend import Tensor, keras, tf
+from deepxplore.networks.keras_network import Network
+from deepxplore.reproduction.studies.searcher import Searcher
+from deepxplore.search.progress import Progress
 
 # Seeds and steps for the whole search.
 SIZES = {"imagenet": (6, 20)}
@@ -40,7 +41,7 @@ def timed(work: Callable[[], object], count: float) -> Rate:
 
 def dense(searcher: Searcher, count: int) -> tuple[list[Network], np.ndarray]:
     """The models and some seeds, as a port without a sparse path would have them."""
-    networks, seeds = searcher.engine.networks, searcher.subject.test.inputs[np.arange(count)]
+    networks, seeds = searcher.engine.models, searcher.subject.test.inputs[np.arange(count)]
     if rows.is_sparse(seeds):
         stacks = [[keras.Input(each.input_shape), *each.model.layers[1:]] for each in networks]
         networks = [Network(keras.Sequential(stack)) for stack in stacks]
@@ -111,15 +112,15 @@ def one_round(searcher: Searcher, index: np.ndarray, steps: int, others: list[Ra
     turns, paused = [[measure() for measure in others]], 0.0
     started = resumed = time.perf_counter()
 
-    def give_way(ledger: Ledger) -> None:
+    def give_way(progress: Progress) -> None:
         nonlocal paused, resumed
         stopped = time.perf_counter()
-        if ledger.done or stopped - resumed >= TURN:
+        if progress.done or stopped - resumed >= TURN:
             turns.append([measure() for measure in others])
             resumed = time.perf_counter()
             paused += resumed - stopped
 
-    suite = searcher.run(index, searcher.settings(max_steps=steps), watch=give_way)
+    suite = searcher.run(index, replace(searcher.paper, max_steps=steps), watch=give_way)
     ours = suite.summary()["seed_steps"] / (time.perf_counter() - started - paused)
     return [ours, *np.mean(turns, axis=0)]
 
@@ -147,9 +148,9 @@ def compare(results: Path, dataset: str, rounds: int, constraint: str | None) ->
     batch = searcher.engine.batch_size(searcher.constraint(searcher.usual))
     networks, inputs = dense(searcher, batch)
     step, neurons, square = plain_step(networks), np.arange(batch) % 50, tf.ones((2048, 2048))
-    in_a_product = 2 * 2048**3 / operations(searcher.engine.networks)
+    in_a_product = 2 * 2048**3 / operations(searcher.engine.models)
     index = searcher.seeds(seeds)
-    searcher.run(index[:100], searcher.settings(max_steps=steps // 10))
+    searcher.run(index[:100], replace(searcher.paper, max_steps=steps // 10))
     rates = {
         "the plain batched pass": timed(lambda: step(inputs, neurons), batch),
         "the arithmetic limit": timed(lambda: square @ square, in_a_product),

@@ -1,9 +1,9 @@
 """Results folders that hold trials written by hand."""
 
 from deepxplore import files
-from deepxplore.audit.findings import findings
-from deepxplore.audit.results import Results
-from deepxplore.trials import write_trials
+from deepxplore.reproduction.audit.findings import findings
+from deepxplore.reproduction.audit.results import Results
+from deepxplore.reproduction.trials import write_trials
 
 YES, NO, MAYBE = "reproduced", "not reproduced", "inconclusive"
 

@@ -1,11 +1,14 @@
 """Models small enough to work by hand or to train in a second."""
 
+from pathlib import Path
+
 import numpy as np
+from PIL import Image
 
 from deepxplore import Network
-from deepxplore.backend import keras
-from deepxplore.datasets.dataset import Split
-from deepxplore.models.training import Trainer, glorot, layer_seeds
+from deepxplore.networks.backend import keras
+from deepxplore.reproduction.datasets.prepared import Split
+from deepxplore.reproduction.models.training import Trainer, glorot, layer_seeds
 
 
 def linear(kernel, bias=None, activation=None, shape=None):
@@ -51,3 +54,15 @@ def trained_classifiers():
         Trainer(model, keras.optimizers.Adam(0.005), 32, seed).train(bars(320, seed), 6)
         networks.append(Network(model))
     return networks, bars(60, 9).inputs
+
+
+def write_the_manuals_files(seeds, rules):
+    """What the manual's snippets name, beside a.keras and b.keras, in the working folder."""
+    np.save("seeds.npy", seeds)
+    Path("pictures").mkdir()
+    for number, seed in enumerate(seeds[:8]):
+        Image.fromarray(seed[..., 0]).save(f"pictures/{number}.png")
+    for name, slope in (("old", 0.1), ("new", 0.3)):
+        linear([[0, slope], [0, 0], [0, 0]], [0, -4]).save(f"{name}.keras")
+    Path("rows.csv").write_text("id,pages,size,signed\nx,1,20.5,0\ny,4,9.5,1\n")
+    Path("rules.csv").write_text(rules)

@@ -7,6 +7,9 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+import yaml
+
+from deepxplore.reproduction.studies.search_options import SearchOptions
 
 ROOT = Path(__file__).parents[1]
 MIRROR = ROOT.parent / "shared/data"
@@ -43,3 +46,9 @@ def differences_between(first, second):
         return trials.drop(columns=["seconds", "run_seconds"], errors="ignore").to_csv()
 
     return [str(p) for p in paths if content(p) != content(second / p.relative_to(first))]
+
+
+def search_options(**changes):
+    """The pipeline's defaults for a search."""
+    defaults = yaml.safe_load((ROOT / "config.yaml").read_text())["search"]["default"]
+    return SearchOptions(**defaults | changes)

@@ -6,13 +6,13 @@ import pytest
 from made_up_runs import MAYBE, NO, YES, attempts, run_with
 from support import GOLDEN, needs_mirror
 
-from deepxplore.audit import estimates
-from deepxplore.audit.claims import claims, marked_cells
-from deepxplore.audit.estimates import Estimate
-from deepxplore.audit.verdicts import judge
 from deepxplore.errors import InputError
-from deepxplore.pipeline.recheck import compare
-from deepxplore.trials import read_trials
+from deepxplore.reproduction.audit import estimates
+from deepxplore.reproduction.audit.claims import claims, marked_cells
+from deepxplore.reproduction.audit.estimates import Estimate
+from deepxplore.reproduction.audit.verdicts import judge
+from deepxplore.reproduction.pipeline.recheck import compare
+from deepxplore.reproduction.trials import read_trials
 
 CLAIMS = {claim.id: claim for claim in claims()}
 

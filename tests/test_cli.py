@@ -9,11 +9,11 @@ from PIL import Image
 from small_models import linear
 
 import deepxplore as dx
-from deepxplore.backend import keras
 from deepxplore.cli.main import main
 from deepxplore.cli.reproduce import snakemake_arguments
-from deepxplore.inputs.load import load_inputs
-from deepxplore.search.ledger import Ledger
+from deepxplore.io.load import load_inputs
+from deepxplore.networks.backend import keras
+from deepxplore.search.progress import Progress
 
 pytestmark = pytest.mark.xdist_group("search")
 GENERATE = "generate a.keras b.h5 --seeds seeds.npy --constraint occlusion --out suite.h5"
@@ -89,14 +89,14 @@ def test_a_table_with_rules_a_sigmoid_and_hostile_names(cli, tmp_path):
 
 
 def test_ctrl_c_writes_what_was_found(cli, monkeypatch):
-    settle = Ledger.settle
+    commit = Progress.commit
 
-    def settle_then_stop(ledger):
-        settle(ledger)
-        if ledger.found:
+    def commit_then_stop(progress):
+        commit(progress)
+        if progress.found:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(Ledger, "settle", settle_then_stop)
+    monkeypatch.setattr(Progress, "commit", commit_then_stop)
     cli(f"{GENERATE} --batch-size 4", 130)
     assert 0 < dx.Suite.load("suite.h5").summary()["seeds"] < 60
     cli("verify suite.h5 a.keras b.h5")

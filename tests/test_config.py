@@ -6,30 +6,39 @@ import yaml
 from snakemake.utils import update_config
 from support import ROOT
 
-from deepxplore.code_digest import PACKAGE, code_digest
 from deepxplore.errors import InputError
-from deepxplore.pipeline.config import checked
-from deepxplore.pipeline.plan import Plan
+from deepxplore.reproduction.pipeline.code_digest import PACKAGE, code_digest
+from deepxplore.reproduction.pipeline.config import checked
+from deepxplore.reproduction.pipeline.plan import Plan
 
 
 def config(*overlays):
     merged = yaml.safe_load((ROOT / "config.yaml").read_text()) | {"offline": True}
     for overlay in overlays:
         update_config(merged, yaml.safe_load(overlay))
-    return checked(merged, ROOT / "workflow/schemas/config.schema.yaml")
+    return checked(merged)
 
 
 @pytest.mark.parametrize(
     ("overlay", "message"),
     [
         ("dataset: [mnist]", "unknown key 'dataset'. Did you mean 'datasets'"),
-        ("counts: {mnist: {seed: 3}}", "counts.mnist: 'seed'. Did you mean 'seeds'"),
+        ("counts: {mnist: {seed: 3}}", "counts.mnist: unknown key 'seed'. Did you mean 'seeds'"),
         ("counts: {minst: {seeds: 3}}", "'minst'. Did you mean 'mnist'"),
         ("datasets: [cifar]", "unknown dataset"),
-        ("counts: {default: {seeds: 0}}", "counts.default.seeds: 0 is less than the minimum"),
+        ("counts: {default: {seeds: 0}}", "counts.default.seeds: .* equal to 1, and is 0"),
         ("search: {pdf: {threshold: 2}}", "search.pdf.threshold"),
         ("search: {pdf: {step: .nan}}", "search.pdf.step"),
-        ("weights: trained", "not one of"),
+        ("weights: trained", "'released' or 'train', and is 'trained'"),
+        ("seed: true", "seed: give a number"),
+        ("datasets: [pdf, pdf]", "stands twice"),
+        ("folders: {pfd: x}", "'pfd'. Did you mean 'pdf'"),
+        ("studies: {overlap: {pair: 1}}", "studies.overlap: unknown key 'pair'"),
+        ("studies: {timing: {sweeps: {step: [0]}}}", "a step of 0"),
+        ("search: {mnist: {constraint: lights}}", "Did you mean 'light'"),
+        ("own: {x: {models: [a, b]}}", "own.x.inputs: it is missing"),
+        ("own: {X: {models: [a, b], inputs: c}}", "own.X: .*pattern"),
+        ("own: {x: {models: [a, b], inputs: c, constraints: [fog]}}", "unknown constraint 'fog'"),
         ("generated: true", "its own folder"),
         ("own: {pdf: {models: [a, b], inputs: c}}", "name is taken"),
     ],
@@ -43,8 +52,15 @@ def test_values_that_arrive_as_text_get_their_types():
     typed = config(
         "{offline: 'false', datasets: 'pdf,mnist', search: {pdf: {step: 1e-3, block: '7'}}}"
     )
-    assert (typed["offline"], typed["datasets"]) == (False, ["pdf", "mnist"])
-    assert (typed["search"]["pdf"]["step"], typed["search"]["pdf"]["block"]) == (0.001, 7)
+    assert (typed.offline, typed.datasets) == (False, ["pdf", "mnist"])
+    assert (typed.search["pdf"].step, typed.search["pdf"].block) == (0.001, 7)
+    assert config("counts: {imagenet: {scored: 'null'}}").counts["imagenet"].scored is None
+
+
+def test_an_own_table_steps_in_deviations_unless_told_otherwise():
+    own = "own: {t: {models: [a, b], inputs: c, rules: d, tolerance: 3}}"
+    search = config(own, "search: {t: {epsilon: 2}}").search["t"]
+    assert (search.step, search.epsilon, search.tolerance, search.lambda1) == (0.1, 2, 3, 1)
 
 
 @pytest.mark.parametrize("dataset", ["mnist", "imagenet", "driving", "pdf", "drebin"])
@@ -61,15 +77,10 @@ def test_the_paper_overlay_has_the_papers_counts(dataset):
         "pollution": {"training_digits": 60000, "repeats": 5},
     }
     for study, counts in expected.items():
-        assert (
-            counts.items()
-            <= json.loads(plan.study_spec(study, dataset))["settings"]["options"].items()
-        )
-    shards = [
-        json.loads(plan.shard_spec("differences", dataset, n))
-        for n in plan.shards("differences", dataset)
+        assert counts.items() <= json.loads(plan.study_options(study, dataset)).items()
+    assert [seed for shard in plan.shards("differences", dataset) for seed in shard] == [
+        *range(2000)
     ]
-    assert [i for each in shards for i in range(*each["settings"]["seeds"])] == list(range(2000))
 
 
 STAGES = {
@@ -87,12 +98,12 @@ STAGES = {
     [
         ("search/run.py", "# Finds are", "# Inputs found are", set()),
         ("search/run.py", "The state of one search.", "One search.", set()),
-        ("search/climb.py", "1e-5", "1e-6", {"search"}),
-        ("render/figures.py", "#0072B2", "#000000", {"figure"}),
-        ("render/templates/style.css", "72rem", "60rem", {"report"}),
-        ("audit/claims.csv", "98.33", "98.34", {"table", "figure", "report"}),
-        ("studies/overlap.py", "20 * count", "30 * count", {"overlap"}),
-        ("models/lenet.py", "(4, 12)", "(4, 13)", {"models"}),
+        ("search/shrinking.py", "= 0.4", "= 0.5", {"search"}),
+        ("reproduction/render/figures.py", "#0072B2", "#000000", {"figure", "report"}),
+        ("suites/templates/style.css", "72rem", "60rem", {"report"}),
+        ("reproduction/audit/claims.csv", "98.33", "98.34", {"table", "figure", "report"}),
+        ("reproduction/studies/overlap.py", "20 * count", "30 * count", {"overlap"}),
+        ("reproduction/models/lenet.py", "(4, 12)", "(4, 13)", {"models"}),
     ],
 )
 def test_an_edit_changes_the_digest_of_just_the_stages_that_use_it(
@@ -102,5 +113,8 @@ def test_an_edit_changes_the_digest_of_just_the_stages_that_use_it(
     text = (copy / file).read_text()
     assert old in text
     (copy / file).write_text(text.replace(old, new))
-    modules = {stage: [f"deepxplore.{name}" for name in names] for stage, names in STAGES.items()}
+    modules = {
+        stage: [f"deepxplore.reproduction.{name}" for name in names]
+        for stage, names in STAGES.items()
+    }
     assert {s for s, m in modules.items() if code_digest(m) != code_digest(m, copy)} == affected

@@ -6,8 +6,8 @@ from dnn_tip import neuron_coverage as tip
 from small_models import linear
 
 from deepxplore import Coverage, Definition, InputError, Network, activations
-from deepxplore.backend import keras
 from deepxplore.coverage import deepgauge
+from deepxplore.networks.backend import keras
 
 layers = keras.layers
 # Channel 0 holds 0, 0, 0, 8 and channel 1 holds 4, 4, 4, 4.

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from deepxplore.datasets import drebin, driving, generated, imagenet, mnist
-from deepxplore.datasets.dataset import Dataset
-from deepxplore.datasets.sources import Sources
 from deepxplore.errors import InputError
+from deepxplore.reproduction.datasets import drebin, driving, imagenet, mnist
+from deepxplore.reproduction.datasets.prepared import Prepared
+from deepxplore.reproduction.datasets.sources import Sources
 
 
 def named(folder):
@@ -22,7 +22,7 @@ def test_drebin_folder_by_hand(tmp_path):
         (tmp_path / "feature_vectors" / name).write_text(text)
     (tmp_path / "sha256_family.csv").write_text("sha256,family\naa,Plankton\n")
     drebin.load(named(tmp_path)).save(tmp_path / "prepared")
-    dataset = Dataset.load(tmp_path / "prepared")
+    dataset = Prepared.load(tmp_path / "prepared")
     assert dataset.feature_names == ["activity::Main", "permission::SMS", "url::x"]
     assert dataset.addable.tolist() == [True, True, False]
     apps = {
@@ -43,7 +43,7 @@ def test_training_frames_keep_their_distance_from_held_out_ones():
 
 
 def test_a_drive_uses_the_centre_camera_and_names_a_corrupt_frame(tmp_path, rng):
-    generated.write_driving(tmp_path, rng)
+    driving.write_demo(tmp_path, rng)
     listing = tmp_path / "interpolated.csv"
     listing.write_text(listing.read_text() + "0,1,160,120,left_camera,left/1.jpg,9.0\n")
     dataset = driving.load(named(tmp_path))
@@ -55,7 +55,7 @@ def test_a_drive_uses_the_centre_camera_and_names_a_corrupt_frame(tmp_path, rng)
 
 
 def test_an_imagenet_folder_needs_classes(tmp_path, rng):
-    generated.write_imagenet(tmp_path, rng)
+    imagenet.write_demo(tmp_path, rng)
     assert imagenet.load(named(tmp_path)).splits["test"].labels[:12].tolist() == [*range(10), 0, 1]
     (tmp_path / "val.txt").unlink()
     with pytest.raises(InputError, match="have no classes"):

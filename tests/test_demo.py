@@ -12,8 +12,9 @@ from playwright.sync_api import sync_playwright
 from support import differences_between, run_pipeline, uses_demo
 
 from deepxplore.cli.main import main
-from deepxplore.pipeline.lock import lock_results
-from deepxplore.render.catalogue import FIGURES, TABLES
+from deepxplore.reproduction.pipeline.lock import lock_results
+from deepxplore.reproduction.render.figures import FIGURES
+from deepxplore.reproduction.render.tables import TABLES
 
 pytestmark = uses_demo
 

@@ -5,18 +5,17 @@ import re
 import runpy
 import shlex
 
-import numpy as np
 import pytest
 import yaml
-from PIL import Image
-from small_models import linear
+from small_models import write_the_manuals_files
 from support import ROOT
 from test_config import config
 
 import deepxplore as dx
-from deepxplore.audit.claims import assumptions
 from deepxplore.cli.main import main
-from deepxplore.render.catalogue import FIGURES, TABLES
+from deepxplore.reproduction.audit.claims import assumptions
+from deepxplore.reproduction.render.figures import FIGURES
+from deepxplore.reproduction.render.tables import TABLES
 
 pytestmark = pytest.mark.xdist_group("search")
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -34,14 +33,7 @@ def users_files(picture_models, tmp_path, monkeypatch):
     networks, seeds = picture_models
     for network, name in zip(networks, "ab", strict=False):
         network.model.save(f"{name}.keras")
-    np.save("seeds.npy", seeds)
-    (tmp_path / "pictures").mkdir()
-    for number, seed in enumerate(seeds[:8]):
-        Image.fromarray(seed[..., 0]).save(f"pictures/{number}.png")
-    for name, slope in (("old", 0.1), ("new", 0.3)):
-        linear([[0, slope], [0, 0], [0, 0]], [0, -4]).save(f"{name}.keras")
-    (tmp_path / "rows.csv").write_text("id,pages,size,signed\nx,1,20.5,0\ny,4,9.5,1\n")
-    (tmp_path / "rules.csv").write_text(snippets("csv")[0])
+    write_the_manuals_files(seeds, *snippets("csv"))
 
 
 @pytest.mark.parametrize("name", ["quantised_copy", "custom_constraint"])
@@ -70,7 +62,7 @@ def test_command_snippets(users_files):
 
 def test_config_snippets():
     for snippet in snippets("yaml"):
-        assert yaml.safe_load(snippet).keys() <= config(snippet).keys()
+        assert yaml.safe_load(snippet).keys() <= dict(config(snippet)).keys()
 
 
 def test_links_lead_somewhere_and_every_target_is_listed():

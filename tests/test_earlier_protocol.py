@@ -13,7 +13,7 @@ from made_up_runs import attempts
 from support import ROOT
 
 from deepxplore.cli.main import main
-from deepxplore.trials import write_trials
+from deepxplore.reproduction.trials import write_trials
 
 RELEASE = "10a47c9"
 

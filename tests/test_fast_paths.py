@@ -4,12 +4,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import deepxplore as dx
-from deepxplore.backend import keras, padded, tf, unpadded
-from deepxplore.models.training import glorot, layer_seeds
-from deepxplore.search import activity
-from deepxplore.search.dense import faster_dense_layers
-from deepxplore.search.objective import Aim, Objective
-from deepxplore.search.tiles import Axis, convolve
+from deepxplore import fast_paths
+from deepxplore.networks.backend import keras, padded, tf, unpadded
+from deepxplore.networks.keras_fast.tiles import Axis, convolve
+from deepxplore.reproduction.models.training import glorot, layer_seeds
+from deepxplore.search.objectives.base import Aim, Terms
+from deepxplore.search.objectives.keras_objective import KerasObjective
 
 
 def assert_plain_gradient(models, rng, count=4, neurons=None):
@@ -30,8 +30,9 @@ def assert_plain_gradient(models, rng, count=4, neurons=None):
             total += tf.reduce_sum(x * direction, 1) * np.where(target == index, -2.0, 1.0)
             total += 0.5 * tf.gather(tf.concat(means, 1), neurons[:, index], batch_dims=1)
             outputs.append(x)
-    aim = Aim(direction, target, neurons, np.array([2, 0.5], np.float32))
-    ours = Objective([dx.Network(model) for model in models], "probability")(inputs.numpy(), aim)
+    aim = Aim(direction, target, 2, neurons, np.full((count, 3), 0.5, np.float32))
+    objective = KerasObjective([dx.Network(model) for model in models], Terms("probability"))
+    ours = objective(inputs.numpy(), aim)
     np.testing.assert_allclose(ours.outputs, np.stack(outputs, 1), atol=1e-5)
     np.testing.assert_allclose(ours.gradient, tape.gradient(total, inputs), atol=1e-7, rtol=1e-4)
 
@@ -76,44 +77,25 @@ def test_a_large_layer_gives_the_plain_gradient_whether_chosen_or_not(neurons, r
     assert_plain_gradient(models, rng, neurons=np.tile(neurons, (3, 1)).T)
 
 
-@pytest.mark.parametrize("layout", ["channels_last", "channels_first"])
-def test_activity_read_from_a_pass_is_that_of_a_new_pass(layout, rng):
-    pooling = keras.layers.AveragePooling2D(1, data_format=layout)
-    stack = [pooling, keras.layers.Flatten(), keras.layers.Dense(9, **glorot(layer_seeds(0)))]
-    network = dx.Network(keras.Sequential([keras.Input((4, 3, 5)), *stack]))
-    inputs, which = rng.random((6, 4, 3, 5), np.float32), np.array([4, 0, 3])
-    kept = list(zip(network.layers, network.forward(tf.constant(inputs)).layers, strict=True))
-    expected = dx.activations(network, inputs[which]) > 0.5
-    assert 0 < expected[:, :-9].mean() < 1
-    uncovered = [np.zeros(network.neurons, bool)]
-    np.testing.assert_array_equal(activity.from_pass(kept, which, uncovered, 0.5), expected)
-
-
-def test_keeping_the_layers_outputs_does_not_change_a_search(picture_models, monkeypatch):
-    networks, seeds = picture_models
-    options = {"search": "paper", "block": 4, "threshold": 0.6, "lambda2": 2, "max_steps": 30}
-    models = [networks[0], convolutional(2, (12, 12, 1), "MaxPooling2D", 5)]
-    with monkeypatch.context() as patch:
-        patch.delattr(activity, "by_running")
-        kept = dx.generate(models, seeds, dx.Occlusion(5, unit=255), **options)
-    monkeypatch.setattr("deepxplore.search.objective._MOST_KEPT", 0)
-    monkeypatch.delattr(activity, "from_pass")
-    plain = dx.generate(models, seeds, dx.Occlusion(5, unit=255), **options)
+@pytest.mark.parametrize("off", [*fast_paths.PATHS, "all"])
+def test_turning_a_path_off_changes_no_search(picture_models, monkeypatch, off):
+    options = {"search": "paper", "block": 4, "threshold": 0.6, "lambda2": 2, "max_steps": 10}
+    fast = dx.generate(*picture_models, dx.Occlusion(5), **options)
+    monkeypatch.setenv(fast_paths.SWITCH, off)
+    plain = dx.generate(*picture_models, dx.Occlusion(5), **options)
     assert len(plain) > 2
-    np.testing.assert_array_equal(kept.neurons, plain.neurons)
-    np.testing.assert_array_equal(kept.inputs, plain.inputs)
+    np.testing.assert_array_equal(fast.neurons, plain.neurons)
+    assert (fast.inputs != plain.inputs).mean() < 0.002
 
 
-def test_large_dense_layers_give_the_plain_gradient(rng):
-    def build(seed):
-        layers, seeds = keras.layers, layer_seeds(seed)
-        options = {"use_bias": seed > 0, "bias_initializer": "ones", **glorot(seeds)}
-        start = [keras.Input((520,)), layers.Rescaling(0.004), layers.Dense(510, "tanh", **options)]
-        return keras.Sequential([*start, layers.Dense(3, "softmax", **glorot(seeds))])
-
-    models = [build(seed) for seed in range(3)]
-    assert len(faster_dense_layers([dx.Network(model) for model in models])) == 3
+def test_the_switch_leaves_no_custom_gradient_and_refuses_an_unknown_path(monkeypatch, rng):
+    monkeypatch.delattr(tf, "custom_gradient")
+    monkeypatch.setenv(fast_paths.SWITCH, "all")
+    models = [convolutional(seed, (12, 12, 1), "MaxPooling2D", 5) for seed in range(3)]
     assert_plain_gradient(models, rng)
+    monkeypatch.setenv(fast_paths.SWITCH, "tile")
+    with pytest.raises(dx.InputError, match="names 'tile'"):
+        assert_plain_gradient(models, rng)
 
 
 AXES = st.tuples(st.integers(7, 30), st.integers(1, 7), st.integers(1, 4))

@@ -7,15 +7,15 @@ import pytest
 from support import GOLDEN, MIRROR, needs_mirror
 
 from deepxplore import Coverage, Network, activations
-from deepxplore.checkpoints import NO_CHECKPOINTS
-from deepxplore.datasets import drebin, mnist, pdf
-from deepxplore.datasets.sources import Sources
-from deepxplore.datasets.weights import WEIGHTS
-from deepxplore.models import lenet
-from deepxplore.models import pdf as pdf_models
-from deepxplore.models.family import Supplies
-from deepxplore.search.climb import normalise
-from deepxplore.search.objective import Aim, Objective
+from deepxplore.reproduction.checkpoints import NO_CHECKPOINTS
+from deepxplore.reproduction.datasets import drebin, mnist, pdf
+from deepxplore.reproduction.datasets.sources import Sources
+from deepxplore.reproduction.models import lenet
+from deepxplore.reproduction.models import pdf as pdf_models
+from deepxplore.reproduction.models.family import Supplies
+from deepxplore.search.methods.base import normalise
+from deepxplore.search.objectives.base import Aim, Terms
+from deepxplore.search.objectives.keras_objective import KerasObjective
 
 pytestmark = [needs_mirror, pytest.mark.xdist_group("golden")]
 both = pytest.mark.parametrize("name", ["mnist", "pdf"])
@@ -29,7 +29,7 @@ def sources():
 def released(name):
     loader, family = {"mnist": (mnist, lenet), "pdf": (pdf, pdf_models)}[name]
     dataset = loader.load(sources())
-    weights = [sources().get(pin) for (pin,) in WEIGHTS[name][0].models]
+    weights = [sources().get(pin) for (pin,) in loader.WEIGHTS[0].models]
     made = family.make(Supplies(dataset, weights, "", "paper", {}, 0, NO_CHECKPOINTS))
     golden = np.load(GOLDEN / f"{name}.npz")
     inputs = dataset.splits["test"].inputs[golden["test_index"]]
@@ -76,11 +76,12 @@ def test_joint_gradient(name):
     aim = Aim(
         np.eye(networks[0].output_size, dtype=np.float32)[golden["gradient_class"]],
         np.zeros(20, np.int64),
+        1,
         np.tile(neurons, (20, 1)),
-        np.array([1, 0.1], np.float32),
+        np.full((20, 3), 0.1, np.float32),
     )
     unit = dataset.facts.unit if name == "mnist" else dataset.rules.deviation
-    gradient = normalise(Objective(networks, "logit")(inputs, aim).gradient, unit)
+    gradient = normalise(KerasObjective(networks, Terms("logit"))(inputs, aim).gradient, unit)
     np.testing.assert_allclose(gradient, golden["gradient"], atol=2e-4)
 
 

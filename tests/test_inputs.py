@@ -1,6 +1,7 @@
 """Users' files, as people save them."""
 
 import tempfile
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -10,10 +11,10 @@ from hypothesis.extra.numpy import arrays
 from PIL import Image
 
 from deepxplore.errors import InputError
-from deepxplore.inputs import cells, pictures
-from deepxplore.inputs.load import load_inputs
-from deepxplore.inputs.rules import read_rules
-from deepxplore.inputs.tables import Table, read_table
+from deepxplore.io import cells, pictures
+from deepxplore.io.load import load_inputs
+from deepxplore.io.rules import read_rules
+from deepxplore.io.tables import Table, read_table
 
 VALUES = [[1.5, -2, 300], [0, 4.25, 6]]
 
@@ -36,6 +37,7 @@ def saved(folder, content):
         ("sep=;\na;b;c\n1.5;-2;300\n0;4.25;6\n", []),
         ("a\tb\tc\n1.5\t-2\t300\n0\t4.25\t6\n".encode("utf-16"), []),
         ("größe,b,c\n1.5,-2,300\n0,4.25,6\n".encode("cp1252"), []),
+        ('"a";"b,";"c"\r1,5;-2;300\r0;4,25;6', []),
         ("0,1,2\n1.5,-2,300\n0,4.25,6\n", []),
         ("ID,a,b,c,label\nx1,1.5,-2,300,cat\nx2,0,4.25,6,\n", ["id", "label"]),
         ("x1,1.5,-2,300\nx2,0,4.25,6\n", ["1"]),
@@ -54,6 +56,7 @@ def test_csv_as_people_save_it(tmp_path, content, ignore):
         ("a,b,c\n1,,3\n", "line 2, column b"),
         ("1,NaN,3\n4,5,6\n", "line 1, column 2"),
         ("a,b,c\n1,2,3\n1,2,3,4\n", "line 3: 4 cells"),
+        ('a,b,c\n1,"2,3\n', "Check its quotes"),
         ("a,b,c\n1,2,cat\n", "--ignore-column"),
         ("a;b;c\n1,234;2;3\n", "decimals or thousands"),
         ("a;b;c\n1.5;2,5;3\n", "line 2, column b"),
@@ -64,6 +67,21 @@ def test_csv_as_people_save_it(tmp_path, content, ignore):
 def test_bad_csv_names_the_cause(tmp_path, content, message):
     with pytest.raises(InputError, match=f"table.csv.*{message}"):
         load_inputs(saved(tmp_path, content), (3,))
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        *product(
+            ["größe", "é", "año", "€", "µm²", "ÄÖÜ"], ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
+        ),
+        *product(["大小", "размер", "λ", "📄"], ["utf-8", "utf-16"]),
+    ],
+)
+@pytest.mark.parametrize("lines", [1, 500])
+def test_a_header_keeps_its_letters(tmp_path, name, encoding, lines):
+    content = (f"{name},b\n" + "1,2\n" * lines).encode(encoding)
+    assert read_table(saved(tmp_path, content)).names == [name, "b"]
 
 
 def test_the_decimal_mark_can_be_named(tmp_path):

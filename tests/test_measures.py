@@ -5,7 +5,7 @@ import pytest
 from made_up_runs import MAYBE, NO, YES, attempts, audited, run_with
 from support import GOLDEN, needs_mirror
 
-from deepxplore.render.tables import lay_out
+from deepxplore.reproduction.render.tables import lay_out
 
 
 def test_table_2_is_lighting_alone_and_missing_data_says_why(tmp_path):

@@ -5,13 +5,13 @@ from scipy import sparse
 from small_models import bars
 
 import deepxplore as dx
-from deepxplore.backend import keras, tf
-from deepxplore.datasets.dataset import Split
-from deepxplore.models import dave, drebin, imagenet
-from deepxplore.models.authors_weights import load_authors_weights
-from deepxplore.models.training import Trainer, adadelta, glorot, layer_seeds
+from deepxplore.networks.backend import keras, tf
+from deepxplore.reproduction.datasets.prepared import Split
+from deepxplore.reproduction.models import dave, drebin, imagenet
+from deepxplore.reproduction.models.authors_weights import load_authors_weights
+from deepxplore.reproduction.models.training import Trainer, adadelta, glorot, layer_seeds
 from deepxplore.search.engine import Engine
-from deepxplore.search.settings import settings_for
+from deepxplore.search.settings import Settings
 
 
 def test_neuron_counts_of_driving_and_drebin():
@@ -29,7 +29,7 @@ def test_the_papers_imagenet_networks_are_counted_and_searched(rng):
         bias = network.model.layers[-1].get_layer("predictions").bias
         bias.assign(np.eye(1000)[7] * 1e4)
     seeds = rng.integers(0, 256, (2, 224, 224, 3), dtype=np.uint8)
-    settings = settings_for("paper", max_steps=1)
+    settings = Settings(method=dx.Paper(), lambda2=0.1, max_steps=1)
     suite = Engine(networks, dx.Classes()).search(seeds, dx.Occlusion(50), settings)
     assert suite.attempts["passes"].tolist() == [2, 2]
 

@@ -10,7 +10,7 @@ import yaml
 from small_models import bars
 from support import MIRROR, ROOT, needs_mirror, run_pipeline
 
-from deepxplore.pipeline.plan import Plan
+from deepxplore.reproduction.pipeline.job import Spec
 
 ONLY_PDF = ("table01", "--config", "datasets=pdf", "offline=true")
 
@@ -81,12 +81,21 @@ def test_a_job_granted_no_gpu_sees_none(tmp_path):
     (tmp_path / "stage.py").write_text(
         "import os\ndef run(job): print([os.environ['CUDA_VISIBLE_DEVICES']])"
     )
-    spec = Plan({"results": str(tmp_path), "datasets": [], "own": {}}).spec("index")
-    spec = spec.replace("deepxplore.pipeline.stages.index", "stage")
+    job = Spec(["stage"], "", 1, str(tmp_path), None, False).to_json()
     for gpu, seen in (("0", "['']"), ("1", "['3']")):
-        command = [sys.executable, "-m", "deepxplore.pipeline", spec, "--gpu", gpu, "--log", "log"]
+        command = [
+            sys.executable,
+            "-m",
+            "deepxplore.reproduction.pipeline",
+            "--job",
+            job,
+            "--gpu",
+            gpu,
+            "--log",
+            "log",
+        ]
         environment = os.environ | {"CUDA_VISIBLE_DEVICES": "3"}
         subprocess.run(
-            [*command, "--output", "record.json"], cwd=tmp_path, env=environment, check=True
+            [*command, "--record", "record.json"], cwd=tmp_path, env=environment, check=True
         )
         assert (tmp_path / "log").read_text().strip() == seen

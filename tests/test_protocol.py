@@ -4,30 +4,29 @@ import dataclasses
 
 import numpy as np
 import pytest
-import yaml
 from PIL import Image
 from scipy import sparse
 from small_models import linear
-from support import ROOT
+from support import search_options
 
 import deepxplore as dx
-from deepxplore.backend import keras
-from deepxplore.datasets import driving, generated, imagenet
-from deepxplore.datasets.dataset import Dataset, Facts, Split
-from deepxplore.datasets.sources import Sources
-from deepxplore.studies.attempts import example_trials
-from deepxplore.studies.searcher import Searcher
-from deepxplore.studies.subject import Subject
-
-SEARCH = yaml.safe_load((ROOT / "config.yaml").read_text())["search"]["default"]
+from deepxplore.networks.backend import keras
+from deepxplore.reproduction.datasets import driving, imagenet
+from deepxplore.reproduction.datasets.prepared import Facts, Prepared, Split
+from deepxplore.reproduction.datasets.sources import Sources
+from deepxplore.reproduction.studies.attempts import example_trials
+from deepxplore.reproduction.studies.searcher import Searcher
+from deepxplore.reproduction.studies.subject import Subject
 
 
 def search(models, seeds, facts, method="paper", target=0, addable=None, **choices):
     test = Split(seeds, np.ones(seeds.shape[0], int))
-    dataset = Dataset("", "generated", facts, {"test": test}, addable=addable)
+    dataset = Prepared("", "generated", facts, {"test": test}, addable=addable)
     networks = [dx.Network(model) for model in models]
-    searcher = Searcher(Subject(dataset, [], networks, search=SEARCH | {"lambda2": 0} | choices))
-    suite = searcher.run(np.arange(len(test)), searcher.settings(method, target=target))
+    searcher = Searcher(Subject(dataset, [], networks, search=search_options(lambda2=0, **choices)))
+    suite = searcher.run(
+        np.arange(len(test)), dataclasses.replace(getattr(searcher, method), target=target)
+    )
     assert dx.verify_suite(suite, networks).ok
     return suite, searcher.subject
 
@@ -117,9 +116,9 @@ def test_a_constant_steering_model_can_be_the_target(method, push, found):
     assert len(suite) == found
 
 
-@pytest.mark.parametrize(("loader", "name"), [(driving, "driving"), (imagenet, "imagenet")])
-def test_pictures_are_shrunk_as_keras_shrinks_them_for_the_authors(tmp_path, rng, loader, name):
-    generated.WRITERS[name](tmp_path, rng)
+@pytest.mark.parametrize("loader", [driving, imagenet])
+def test_pictures_are_shrunk_as_keras_shrinks_them_for_the_authors(tmp_path, rng, loader):
+    loader.write_demo(tmp_path, rng)
     sources = Sources(tmp_path, folder=tmp_path, offline=True, generated=True)
     pictures = loader.load(sources).splits["test"].inputs
     Image.fromarray(rng.integers(0, 256, (480, 640, 3), np.uint8)).save(pictures.paths[0])

@@ -5,8 +5,9 @@ import shutil
 import pandas as pd
 from support import ROOT, run_pipeline
 
-from deepxplore import files, png
+from deepxplore import files
 from deepxplore.cli.main import main
+from deepxplore.io import png
 
 REFERENCE = ROOT / "results/reference"
 

@@ -5,18 +5,26 @@ import numpy as np
 import pytest
 from scipy import sparse, stats
 from small_models import linear
+from support import search_options
 
 import deepxplore as dx
 from deepxplore import rows
-from deepxplore.backend import keras
-from deepxplore.models.drebin import build_drebin_classifier
+from deepxplore.constraints.draws import Draws, keys
+from deepxplore.networks.backend import keras
+from deepxplore.reproduction.datasets.prepared import Facts, Prepared, Split
+from deepxplore.reproduction.models.drebin import build_drebin_classifier
+from deepxplore.reproduction.models.pdf import build_pdf_classifier
+from deepxplore.reproduction.studies.searcher import Searcher
+from deepxplore.reproduction.studies.subject import Subject
 from deepxplore.search.baselines import Attack
-from deepxplore.search.constraints.released import EncodedFeatures
-from deepxplore.search.draws import Draws, keys
 from deepxplore.search.engine import Engine
-from deepxplore.search.objective import Aim, Objective
-from deepxplore.search.settings import settings_for
-from deepxplore.suite import DISPUTED, FAILED, FOUND
+from deepxplore.search.methods.paper import RandomSteps
+from deepxplore.search.methods.registry import METHODS
+from deepxplore.search.methods.released import EncodedFeatures
+from deepxplore.search.objectives.base import Aim, Terms
+from deepxplore.search.objectives.keras_objective import KerasObjective
+from deepxplore.search.settings import Settings
+from deepxplore.suites.suite import DISPUTED, FAILED, FOUND
 
 pytestmark = pytest.mark.xdist_group("search")
 CONSTRAINTS = {
@@ -32,8 +40,11 @@ def search(picture_models):
     networks, seeds = picture_models
     engine = Engine(networks, dx.Classes())
 
-    def run(constraint="occlusion", name="paper", batch_size=None, watch=None, **changes):
-        settings = settings_for(name, **{"max_steps": 30} | changes)
+    def run(
+        constraint="occlusion", name="paper", batch_size=None, watch=None, threshold=0, **changes
+    ):
+        usual = {"max_steps": 30, "criterion": dx.NeuronCoverage(threshold)}
+        settings = dataclasses.replace(Settings.usual(METHODS[name]()), **usual | changes)
         rule = CONSTRAINTS[constraint]
         return engine.search(seeds, rule, settings, batch_size=batch_size, watch=watch)
 
@@ -115,7 +126,7 @@ def test_every_search_verifies(search, picture_models, constraint, name):
         {"block": 4, "threshold": 0.6, "lambda2": 2},
         {"block": 1, "threshold": 0.6, "lambda2": 2},
         {"block": 4, "constraint": "dirt", "step": 40, "step_budget": 333},
-        {"block": 4, "max_found": 7, "score": "random", "step": 60},
+        {"block": 4, "max_found": 7, "method": RandomSteps(), "step": 60},
         {"name": "strong"},
     ],
 )
@@ -146,11 +157,38 @@ def test_a_model_that_is_covered_is_not_run_on_later_finds(monkeypatch):
         profiled.append((inputs.max(), models.index(network.model)))
         return dx.activations(network, inputs)
 
-    monkeypatch.setattr("deepxplore.search.activity.activations", spy)
-    options = {"search": "released", "target": 0, "lambda1": 5, "lambda2": 0, "moves": "paper"}
+    monkeypatch.setattr("deepxplore.coverage.criterion.activations", spy)
+    options = {"search": "released", "target": 0, "lambda1": 5, "lambda2": 1e-9, "moves": "paper"}
     dx.generate(models, grey(100, 220, 101), dx.Light(), block=1, batch_size=1, **options)
     # The first two finds lie on both sides of the middle model's level, and so fire both logits.
     assert profiled == [*product((130, 180), (0, 1, 2)), (131, 0), (131, 2)]
+
+
+@pytest.mark.parametrize("name", ["strong", "paper"])
+def test_without_coverage_no_block_waits_and_no_neuron_is_read(search, monkeypatch, name):
+    monkeypatch.delattr("deepxplore.coverage.criterion.activations")
+    turns = {block: [] for block in (1, 100)}
+    for block, own in turns.items():
+        assert len(search(name=name, lambda2=0, block=block, batch_size=64, watch=own.append)) > 2
+    assert len(turns[1]) == len(turns[100]) <= 31
+
+
+def test_released_is_one_method_in_the_library_and_the_pipeline(table):
+    """It steps behind a layer that encodes a table, and pushes a steering target down."""
+    seeds, rules = table
+    parts = {
+        name: getattr(rules, name).tolist() for name in ("mean", "deviation", "whole", "boolean")
+    }
+    networks = [dx.Network(build_pdf_classifier(1, parts, seed)) for seed in (0, 1)]
+    dataset = Prepared("", "generated", Facts(("features",)), {"test": Split(seeds)}, rules=rules)
+    searcher = Searcher(Subject(dataset, [], networks, search=search_options(step=0.1)))
+    piped = searcher.run(np.arange(len(seeds)), searcher.released)
+    called = dx.generate(networks, seeds, dx.Features(rules), search="released")
+    assert len(called) > 2
+    assert called.inputs.tolist() == piped.inputs.tolist()
+    assert isinstance(dx.Released().constrain(dx.Features(rules), networks), EncodedFeatures)
+    left = np.full((1, 3, 1), -0.5)
+    assert dx.Released().orient(dx.Steering(0.2)).direction(left, np.array([0])) == 1
 
 
 def test_the_outer_loop_stops_at_a_goal_or_a_budget(search, picture_models):
@@ -175,8 +213,8 @@ def test_nothing_is_traced_again(search):
 
 
 def test_ctrl_c_keeps_what_was_found(search, picture_models):
-    def interrupt(ledger):
-        if ledger.found >= 2:
+    def interrupt(progress):
+        if progress.found >= 2:
             raise KeyboardInterrupt
 
     with pytest.raises(dx.Interrupted) as stop:
@@ -188,9 +226,9 @@ def test_ctrl_c_keeps_what_was_found(search, picture_models):
 def test_ctrl_c_keeps_finds_that_were_waiting_to_be_shrunk(search, picture_models):
     steps = iter(range(100))
 
-    def interrupt(ledger):
+    def interrupt(progress):
         if next(steps) == 3:
-            assert ledger.recorded()[1] == 0
+            assert progress.recorded()[1] == 0
             raise KeyboardInterrupt
 
     with pytest.raises(dx.Interrupted) as stop:
@@ -263,7 +301,7 @@ def test_features_obey_their_rules(table, name):
 
 def test_an_encoded_row_that_never_moved_is_stored_as_its_seed(table):
     seeds, rules = table
-    constraint = EncodedFeatures(dx.Features(rules))
+    constraint = EncodedFeatures(rules)
     assert (constraint.valid(constraint.start(seeds), seeds) == seeds).all()
 
 
@@ -277,16 +315,20 @@ def bits():
 @pytest.mark.parametrize("narrow", [0, 1024])
 def test_the_sparse_paths_give_the_plain_gradient(bits, monkeypatch, narrow):
     networks, seeds, addable = bits
-    monkeypatch.setattr("deepxplore.search.objective._NARROW", narrow)
+    monkeypatch.setattr("deepxplore.search.objectives.keras_objective._NARROW", narrow)
     dense = [
         dx.Network(keras.Sequential([keras.Input((90,)), *network.model.layers[1:]]))
         for network in networks
     ]
-    neurons, lambdas = np.full((40, 2), 5), np.array([1, 0.5], np.float32)
-    aim = Aim(np.tile(np.float32([0, 1]), (40, 1)), np.arange(40) % 2, neurons, lambdas)
-    ours = Objective(networks, "probability", columns=np.flatnonzero(addable))(seeds, aim)
+    neurons, pulls = np.full((40, 2), 5), np.full((40, 2), 0.5, np.float32)
+    aim = Aim(np.tile(np.float32([0, 1]), (40, 1)), np.arange(40) % 2, 1, neurons, pulls)
+    ours = KerasObjective(networks, Terms("probability"), columns=np.flatnonzero(addable))(
+        seeds, aim
+    )
     # The dense models count their first sum as 12 more neurons.
-    plain = Objective(dense, "probability")(seeds.toarray(), aim._replace(neurons=neurons + 12))
+    plain = KerasObjective(dense, Terms("probability"))(
+        seeds.toarray(), aim._replace(neurons=neurons + 12)
+    )
     np.testing.assert_allclose(ours.outputs, plain.outputs, atol=1e-6)
     np.testing.assert_allclose(ours.gradient, plain.gradient[:, addable], atol=1e-6)
 

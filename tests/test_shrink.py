@@ -5,7 +5,7 @@ from small_models import linear
 
 import deepxplore as dx
 from deepxplore import rows
-from deepxplore.backend import keras
+from deepxplore.networks.backend import keras
 from deepxplore.search.thinning import within
 
 

@@ -6,12 +6,13 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from support import run_pipeline
 
 from deepxplore import files
-from deepxplore.datasets import sources as sources_module
-from deepxplore.datasets.sources import Pin, Sources, Unavailable
 from deepxplore.errors import InputError
-from deepxplore.pipeline import retry
+from deepxplore.reproduction.datasets import sources as sources_module
+from deepxplore.reproduction.datasets.sources import Pin, Sources, Unavailable
+from deepxplore.reproduction.pipeline import retry
 
 CONTENT = b"the real bytes" * 1000
 CHECKSUM = f"sha256:{hashlib.sha256(CONTENT).hexdigest()}"
@@ -24,12 +25,13 @@ def server(monkeypatch):
 
     class Handler(BaseHTTPRequestHandler):
         def do_HEAD(self):
-            self.send_response(404 if self.path == "/missing" else 200)
+            asked.append(self.path)
+            is_busy = self.path == "/busy" or (self.path == "/busy-once" and len(asked) == 1)
+            self.send_response(404 if self.path == "/missing" else 503 if is_busy else 200)
             self.send_header("Content-Length", str(len(CONTENT)))
             self.end_headers()
 
         def do_GET(self):
-            asked.append(self.path)
             self.do_HEAD()
             cut = self.path == "/cut" or (self.path == "/cut-once" and len(asked) == 1)
             body = CONTENT.upper() if self.path == "/wrong" else CONTENT
@@ -53,7 +55,7 @@ def test_a_download_is_kept_and_not_repeated(server, tmp_path):
     assert server.asked == ["/good"]
 
 
-@pytest.mark.parametrize(("name", "tries"), [("missing", 1), ("cut", 3), ("wrong", 1)])
+@pytest.mark.parametrize(("name", "tries"), [("missing", 1), ("cut", 3), ("busy", 3), ("wrong", 1)])
 def test_a_failed_download_leaves_nothing_and_the_next_address_is_tried(
     server, tmp_path, name, tries
 ):
@@ -64,8 +66,9 @@ def test_a_failed_download_leaves_nothing_and_the_next_address_is_tried(
     assert Sources(tmp_path).get(server.pin(name, "good")).read_bytes() == CONTENT
 
 
-def test_a_cut_connection_is_tried_again(server, tmp_path):
-    assert Sources(tmp_path).get(server.pin("cut-once")).read_bytes() == CONTENT
+@pytest.mark.parametrize("name", ["cut-once", "busy-once"])
+def test_a_passing_fault_is_tried_again(server, tmp_path, name):
+    assert Sources(tmp_path).get(server.pin(name)).read_bytes() == CONTENT
 
 
 def test_wrong_bytes_warn_or_under_require_paper_fail(server, tmp_path, capsys):
@@ -117,8 +120,23 @@ def test_a_later_run_notices_a_file_that_has_come_in_reach(server, tmp_path, mon
         monkeypatch.setattr(retry, "_silent_hosts", set())
         missed = [{"path": "set/file", "urls": server.pin(name).urls}]
         files.write_record(tmp_path / "status.json", {"missed": missed, "attempt": 4}, 1)
-        return retry.token.__wrapped__(tmp_path / "status.json", (str(tmp_path),), True)
+        return retry.attempt(tmp_path / "status.json", [str(tmp_path)], retry.answers_now)
 
     assert (token("missing"), token("good")) == (4, 5)
     files.write_bytes(tmp_path / "set/file", CONTENT)
     assert token("missing") == 5
+
+
+def test_planning_asks_no_server_and_a_run_does(server, tmp_path):
+    status = tmp_path / "results/data/pdf/status.json"
+    target = ["results/data/pdf", "--config", "datasets=pdf"]
+    assert run_pipeline(tmp_path, *target, "offline=true").returncode == 0
+    missed = [{"path": "set/file", "urls": server.pin("missing").urls}]
+    files.write_record(status, files.read_record(status, 1) | {"missed": missed}, 1)
+    files.remove(tmp_path / ".snakemake")  # so that going online is no reason to fetch
+    for option in ("--dry-run", "--dag", "--summary"):
+        done = run_pipeline(tmp_path, *target, option)
+        assert done.returncode == 0, done.stdout
+    assert server.asked == []
+    assert "Nothing to be done" in run_pipeline(tmp_path, *target).stdout
+    assert server.asked == ["/missing"]

@@ -5,21 +5,20 @@ import dataclasses
 import numpy as np
 import pandas as pd
 import pytest
-import yaml
 from skimage.metrics import structural_similarity
 from small_models import linear
-from support import ROOT
+from support import search_options
 
 from deepxplore import Light, Network
-from deepxplore.audit.measures.gains import ranked_hits
-from deepxplore.checkpoints import Checkpoints
-from deepxplore.datasets import generated, mnist
-from deepxplore.datasets.dataset import Dataset, Facts, Split
-from deepxplore.datasets.sources import Sources
-from deepxplore.models.lenet import build_lenet
-from deepxplore.models.store import Card, name_of
-from deepxplore.models.training import Trainer, adadelta, batches
-from deepxplore.studies import (
+from deepxplore.reproduction.audit.measures.gains import ranked_hits
+from deepxplore.reproduction.checkpoints import Checkpoints
+from deepxplore.reproduction.datasets import mnist
+from deepxplore.reproduction.datasets.prepared import Facts, Prepared, Split
+from deepxplore.reproduction.datasets.sources import Sources
+from deepxplore.reproduction.models.lenet import build_lenet
+from deepxplore.reproduction.models.store import Card, name_of
+from deepxplore.reproduction.models.training import Trainer, adadelta, batches
+from deepxplore.reproduction.studies import (
     accuracy,
     code_coverage,
     diversity,
@@ -32,18 +31,17 @@ from deepxplore.studies import (
     twins,
     whole_test_set,
 )
-from deepxplore.studies.searcher import Searcher
-from deepxplore.studies.ssim import pairwise_ssim
-from deepxplore.studies.subject import Subject
+from deepxplore.reproduction.studies.searcher import Searcher
+from deepxplore.reproduction.studies.ssim import pairwise_ssim
+from deepxplore.reproduction.studies.subject import Subject
 
 pytestmark = pytest.mark.xdist_group("studies")
-SEARCH = yaml.safe_load((ROOT / "config.yaml").read_text())["search"]["default"]
 
 
 @pytest.fixture(scope="module")
 def digits(tmp_path_factory):
     folder = tmp_path_factory.mktemp("digits")
-    generated.write_mnist(folder, np.random.default_rng(0))
+    mnist.write_demo(folder, np.random.default_rng(0))
     dataset, cards, networks = mnist.load(Sources(folder, folder=folder, generated=True)), [], []
     for seed in range(2):
         arguments = {"filters": (4, 8), "units": (), "seed": seed}
@@ -51,17 +49,17 @@ def digits(tmp_path_factory):
         Trainer(model, adadelta(), 25, seed).train(dataset.splits["train"], 3)
         cards.append(Card(f"C{seed}", "", "generated", "", name_of(build_lenet), arguments))
         networks.append(Network(model, name=f"C{seed}"))
-    return Subject(dataset, cards, networks, search=SEARCH)
+    return Subject(dataset, cards, networks, search=search_options())
 
 
 def by_brightness(*levels):
     """Grey pictures at 100, and models that say class 1 above their level."""
     kernel, pictures = np.tile([0, 0.025], (4, 1)), np.full((6, 2, 2, 1), 100, np.uint8)
     networks = [Network(linear(kernel, [0, -n / 10], shape=(2, 2, 1))) for n in levels]
-    dataset = Dataset(
+    dataset = Prepared(
         "", "generated", Facts(("light",)), {"test": Split(pictures, np.zeros(6, int))}
     )
-    search = SEARCH | {"lambda2": 0, "rectangle": 1, "dirt": 1}
+    search = search_options(lambda2=0, rectangle=1, dirt=1)
     return Subject(dataset, [], networks, search=search)
 
 
@@ -132,7 +130,7 @@ def test_untimed_runs_go_on_to_other_seeds_within_their_budget():
 
 def test_the_whole_test_set_by_hand():
     test = Split(np.array([[0, 1, 2, 4], [0, 3, 0, 4.0]]))
-    dataset = Dataset("", "generated", Facts(("none",)), {"test": test})
+    dataset = Prepared("", "generated", Facts(("none",)), {"test": test})
     trials = whole_test_set.measure(Subject(dataset, [], [Network(linear(np.eye(4)))]), 0.75, [0])
     assert [(x["headline"], x["coverage"]) for x in trials] == [(False, 0.75), (True, 0.25)]
 
@@ -143,11 +141,11 @@ def test_figure_9_searches_at_each_threshold(digits, monkeypatch, at_each, searc
     thresholds, run = [], Searcher.run
 
     def spy(self, index, settings, *others, **options):
-        thresholds.append(settings.threshold)
+        thresholds.append(settings.criterion.threshold)
         return run(self, index, settings, *others, **options)
 
     monkeypatch.setattr(Searcher, "run", spy)
-    subject = dataclasses.replace(digits, search=SEARCH | {"block": 1})
+    subject = dataclasses.replace(digits, search=search_options(block=1))
     counts = {"shares": [0.02], "repeats": 1, "seeds": 9, "max_steps": 30, "seeds_for_each": 9}
     choices = {"thresholds": [0, 0.5], "search_at_each": at_each, "pgd_steps": 1, "pgd_share": 1}
     trials = pd.DataFrame(input_coverage.measure(subject, **counts, **choices))

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import deepxplore as dx
-from deepxplore.suite import ROW_FIELDS, merge
+from deepxplore.suites.suite import ROW_FIELDS, merge
 
 pytestmark = pytest.mark.xdist_group("search")
 

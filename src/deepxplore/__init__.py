@@ -8,35 +8,50 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from deepxplore.api import generate, load_network, read_rules, verify_suite
-    from deepxplore.coverage.network import Network
-    from deepxplore.coverage.profile import Coverage, Definition, activations
+    from deepxplore.constraints.base import Constraint, Walk
+    from deepxplore.constraints.features import AddFeatures, Features
+    from deepxplore.constraints.pictures import Dirt, Light, Occlusion, Unconstrained
+    from deepxplore.coverage.criterion import Criterion, NeuronCoverage
+    from deepxplore.coverage.profile import Coverage, activations
     from deepxplore.errors import InputError
-    from deepxplore.search.constraints.base import Constraint, Walk
-    from deepxplore.search.constraints.features import AddFeatures, Features
-    from deepxplore.search.constraints.pictures import Dirt, Light, Occlusion, Unconstrained
+    from deepxplore.networks.definition import Definition
+    from deepxplore.networks.keras_network import Network
+    from deepxplore.networks.model import Model
     from deepxplore.search.engine import Interrupted
+    from deepxplore.search.methods.base import Method
+    from deepxplore.search.methods.paper import Paper
+    from deepxplore.search.methods.released import Released
+    from deepxplore.search.methods.strong import Strong
     from deepxplore.search.oracles import Classes, Oracle, Steering, Tolerance
-    from deepxplore.suite import Suite
+    from deepxplore.suites.suite import Suite
 
 __version__ = "0.1.0"
 __all__ = [
-    "AddFeatures", "Classes", "Constraint", "Coverage", "Definition", "Dirt", "Features",
-    "InputError", "Interrupted", "Light", "Network", "Occlusion", "Oracle", "Steering", "Suite",
+    "AddFeatures", "Classes", "Constraint", "Coverage", "Criterion", "Definition", "Dirt",
+    "Features", "InputError", "Interrupted", "Light", "Method", "Model", "Network",
+    "NeuronCoverage", "Occlusion", "Oracle", "Paper", "Released", "Steering", "Strong", "Suite",
     "Tolerance", "Unconstrained", "Walk", "activations", "generate", "load_network", "read_rules",
     "verify_suite",
 ]  # fmt: skip
 
 _MODULES = {
     "api": ("generate", "load_network", "read_rules", "verify_suite"),
-    "coverage.network": ("Network",),
-    "coverage.profile": ("Coverage", "Definition", "activations"),
+    "constraints.base": ("Constraint", "Walk"),
+    "constraints.features": ("AddFeatures", "Features"),
+    "constraints.pictures": ("Dirt", "Light", "Occlusion", "Unconstrained"),
+    "coverage.criterion": ("Criterion", "NeuronCoverage"),
+    "coverage.profile": ("Coverage", "activations"),
     "errors": ("InputError",),
-    "search.constraints.base": ("Constraint", "Walk"),
-    "search.constraints.features": ("AddFeatures", "Features"),
-    "search.constraints.pictures": ("Dirt", "Light", "Occlusion", "Unconstrained"),
+    "networks.definition": ("Definition",),
+    "networks.keras_network": ("Network",),
+    "networks.model": ("Model",),
     "search.engine": ("Interrupted",),
+    "search.methods.base": ("Method",),
+    "search.methods.paper": ("Paper",),
+    "search.methods.released": ("Released",),
+    "search.methods.strong": ("Strong",),
     "search.oracles": ("Classes", "Oracle", "Steering", "Tolerance"),
-    "suite": ("Suite",),
+    "suites.suite": ("Suite",),
 }
 
 

@@ -1,10 +1,16 @@
 """The errors that users are meant to see."""
 
 import errno
+from typing import get_args
 
 
 class InputError(ValueError):
     """Bad input. The message names the file or argument, the cause and the fix."""
+
+
+def require_choice(name: str, value: object, literal: object) -> None:
+    if value not in get_args(literal):
+        raise InputError(f"{name} is {value!r}. Choose from {get_args(literal)}.")
 
 
 def require_version(what: object, found: object, supported: int) -> None:

@@ -2,10 +2,15 @@ import json
 import os
 
 from deepxplore.errors import InputError
-from deepxplore.pipeline.config import checked
-from deepxplore.pipeline.plan import Plan
-from deepxplore.pipeline.summary import closing_summary
-from deepxplore.render.catalogue import FIGURES, TABLES, TRIALS, is_made_for
+from deepxplore.reproduction.datasets.registry import DATASETS
+from deepxplore.reproduction.pipeline.config import NAME, checked
+from deepxplore.reproduction.pipeline.plan import Plan, as_json
+from deepxplore.reproduction.pipeline.retry import answers_now
+from deepxplore.reproduction.pipeline.summary import closing_summary
+from deepxplore.reproduction.render.figures import FIGURES
+from deepxplore.reproduction.render.tables import TABLES
+from deepxplore.reproduction.studies.campaigns import CAMPAIGNS
+from deepxplore.reproduction.studies.registry import STUDIES, TRIALS, is_made_for
 
 
 def or_exit(function, *arguments):
@@ -17,25 +22,42 @@ def or_exit(function, *arguments):
         os._exit(2)
 
 
-plan = Plan(or_exit(checked, config, ROOT / "workflow/schemas/config.schema.yaml"))
+def answers(url):
+    """Only a run that is going to fetch may ask: no dry run, graph, report or cluster job does."""
+    executes = workflow.execution_settings is not None and workflow.is_main_process
+    return executes and not (workflow.dryrun or workflow.touch) and answers_now(url)
+
+
+plan = Plan(or_exit(checked, config), answers)
 RESULTS = plan.results
 ENVIRONMENT = str(ROOT / "envs/environment.yaml")
 DATA = f"{RESULTS}/data/{{dataset}}"
+SOURCES = f"{RESULTS}/sources/{{dataset}}.json"
 MODELS = f"{RESULTS}/models/{{dataset}}"
+INDEX = f"{RESULTS}/run.json"
 
 PATHS = [str(CODE)] if CODE.name == "src" else []
 PATHS += filter(None, os.getenv("PYTHONPATH", "").split(os.pathsep))
 # In the environment and not in the command, so that moving the folder reruns nothing.
 os.environ.update(DEEPXPLORE_PYTHON=sys.executable, PYTHONPATH=os.pathsep.join(PATHS))
-JOB = (
-    '"$DEEPXPLORE_PYTHON" -P -m deepxplore.pipeline {params.spec:q} --gpu {resources.gpu} '
-    "--log {log:q} --input {input:q} --output {output:q}"
-)
+
+
+def stage(*arguments):
+    """The command that calls the stage which `params.job` names, with these arguments."""
+    runner = (
+        '"$DEEPXPLORE_PYTHON" -P -m deepxplore.reproduction.pipeline --job {params.job:q}',
+        "--gpu {resources.gpu} --record {output.record:q} --log {log:q}",
+    )
+    return " ".join([*runner, *arguments])
+
+
+def one_of(names):
+    return "|".join(names) or "(?!)"
 
 
 wildcard_constraints:
-    dataset="[a-z][a-z0-9_]*",
-    campaign="differences|comparison",
+    dataset=NAME,
+    campaign=one_of(CAMPAIGNS),
     shard=r"\d+",
 
 
@@ -44,7 +66,7 @@ def job_threads(wildcards):
 
 
 def longest_first(wildcards):
-    return {"imagenet": 3, "driving": 2, "mnist": 1}.get(wildcards.dataset, 0)
+    return plan.priority(wildcards.dataset)
 
 
 def trials(name, dataset="{dataset}"):
@@ -60,7 +82,7 @@ def log_of(name):
 
 
 def is_ready(dataset):
-    status = checkpoints.fetch_weights.get(dataset=dataset).output[0]
+    status = checkpoints.fetch_weights.get(dataset=dataset).output.choice
     return json.loads(Path(status).read_text())["status"] == "ready"
 
 
@@ -70,16 +92,20 @@ def trials_of(names):
         trials(name, dataset)
         for name in names
         for dataset in plan.datasets
-        if is_made_for(name, dataset) and is_ready(dataset)
+        if is_made_for(name, dataset, dataset in plan.config.own) and is_ready(dataset)
     ]
 
 
 def shards_of(wildcards):
     folder = f"{RESULTS}/shards/{wildcards.dataset}/{wildcards.campaign}"
-    return [f"{folder}/{n}" for n in plan.shards(wildcards.campaign, wildcards.dataset)]
+    count = len(plan.shards(wildcards.campaign, wildcards.dataset))
+    return [f"{folder}/{number}" for number in range(count)]
 
 
-def suites_for(wildcards):
-    """The suites that a study reuses, if any."""
-    compared = f"{RESULTS}/suites/{wildcards.dataset}/comparison"
-    return compared if wildcards.study == "referee" else []
+def seeds_of(wildcards):
+    return plan.shards(wildcards.campaign, wildcards.dataset)[int(wildcards.shard)]
+
+
+def suites_for(study, dataset):
+    campaign = STUDIES[study].suites_of
+    return [f"{RESULTS}/suites/{dataset}/{campaign}"] if campaign else []

@@ -11,10 +11,10 @@ localrules:
 rule index:
     """Record which datasets belong to the run."""
     input:
-        [f"{RESULTS}/sources/{dataset}.json" for dataset in plan.datasets],
+        sources=expand(SOURCES, dataset=plan.datasets),
     output:
-        f"{RESULTS}/run.json",
-        provenance("index/run"),
+        datasets=INDEX,
+        record=provenance("index/run"),
     log:
         log_of("index/run"),
     conda:
@@ -23,72 +23,84 @@ rule index:
     resources:
         gpu=0,
     params:
-        spec=lambda w: plan.spec("index"),
+        job=plan.job("index"),
     shell:
-        JOB
+        stage("--sources {input.sources:q} --index {output.datasets:q}")
 
 
 rule table:
     """One table, as CSV, Markdown and LaTeX."""
     input:
-        f"{RESULTS}/run.json",
-        lambda w: trials_of(TABLES[w.table]),
+        datasets=INDEX,
+        trials=lambda w: trials_of(TABLES[w.table].trials),
     output:
-        report(
+        csv=report(
             f"{RESULTS}/tables/{{table}}.csv",
             caption="../report/table.rst",
             category="Tables",
         ),
-        f"{RESULTS}/tables/{{table}}.md",
-        f"{RESULTS}/tables/{{table}}.tex",
-        provenance("tables/{table}"),
+        md=f"{RESULTS}/tables/{{table}}.md",
+        tex=f"{RESULTS}/tables/{{table}}.tex",
+        record=provenance("tables/{table}"),
     log:
         log_of("tables/{table}"),
+    wildcard_constraints:
+        table=one_of(TABLES),
     conda:
         ENVIRONMENT
     threads: 1
     resources:
         gpu=0,
     params:
-        spec=lambda w: plan.spec("table", name=w.table),
+        job=plan.job("table"),
     shell:
-        JOB
+        stage(
+            "--evidence {input.datasets:q} {input.trials:q} --name {wildcards.table}",
+            "--forms {output.csv:q} {output.md:q} {output.tex:q}",
+        )
 
 
 rule figure:
     """One figure, as PNG and PDF."""
     input:
-        f"{RESULTS}/run.json",
-        lambda w: trials_of(FIGURES[w.figure]),
+        datasets=INDEX,
+        trials=lambda w: trials_of(FIGURES[w.figure].trials),
     output:
-        report(
+        png=report(
             f"{RESULTS}/figures/{{figure}}.png",
             caption="../report/figure.rst",
             category="Figures",
         ),
-        f"{RESULTS}/figures/{{figure}}.pdf",
-        provenance("figures/{figure}"),
+        pdf=f"{RESULTS}/figures/{{figure}}.pdf",
+        record=provenance("figures/{figure}"),
     log:
         log_of("figures/{figure}"),
+    wildcard_constraints:
+        figure=one_of(FIGURES),
     conda:
         ENVIRONMENT
     threads: 1
     resources:
         gpu=0,
     params:
-        spec=lambda w: plan.spec("figure", name=w.figure),
+        job=plan.job("figure"),
     shell:
-        JOB
+        stage(
+            "--evidence {input.datasets:q} {input.trials:q} --name {wildcards.figure}",
+            "--forms {output.png:q} {output.pdf:q}",
+        )
 
 
 rule audit:
     """A verdict on every claim."""
     input:
-        f"{RESULTS}/run.json",
-        lambda w: trials_of(TRIALS),
+        datasets=INDEX,
+        trials=lambda w: trials_of(TRIALS),
     output:
-        report(f"{RESULTS}/audit.csv", caption="../report/audit.rst", category="Audit"),
-        provenance("audit/audit"),
+        verdicts=report(
+            f"{RESULTS}/audit.csv", caption="../report/audit.rst", category="Audit"
+        ),
+        record=provenance("audit/audit"),
     log:
         log_of("audit/audit"),
     conda:
@@ -97,20 +109,22 @@ rule audit:
     resources:
         gpu=0,
     params:
-        spec=lambda w: plan.spec("audit"),
+        job=plan.job("audit"),
     shell:
-        JOB
+        stage(
+            "--evidence {input.datasets:q} {input.trials:q} --verdicts {output.verdicts:q}",
+        )
 
 
 rule html_report:
     """One page with all of it."""
     input:
-        f"{RESULTS}/audit.csv",
-        expand(f"{RESULTS}/tables/{{table}}.csv", table=TABLES),
-        expand(f"{RESULTS}/figures/{{figure}}.png", figure=FIGURES),
+        verdicts=f"{RESULTS}/audit.csv",
+        tables=expand(f"{RESULTS}/tables/{{table}}.csv", table=TABLES),
+        figures=expand(f"{RESULTS}/figures/{{figure}}.png", figure=FIGURES),
     output:
-        f"{RESULTS}/report.html",
-        provenance("report/report"),
+        page=f"{RESULTS}/report.html",
+        record=provenance("report/report"),
     log:
         log_of("report/report"),
     conda:
@@ -119,9 +133,12 @@ rule html_report:
     resources:
         gpu=0,
     params:
-        spec=lambda w: plan.spec("report"),
+        job=plan.job("report"),
     shell:
-        JOB
+        stage(
+            "--evidence {input.verdicts:q} {input.tables:q} {input.figures:q}",
+            "--page {output.page:q}",
+        )
 
 
 rule figures:
@@ -142,5 +159,5 @@ for item in TABLES | FIGURES:
         name:
             item
         input:
-            [f"{RESULTS}/tables/{item}.csv"] if item in TABLES else [],
-            [f"{RESULTS}/figures/{item}.png"] if item in FIGURES else [],
+            table=[f"{RESULTS}/tables/{item}.csv"] if item in TABLES else [],
+            figure=[f"{RESULTS}/figures/{item}.png"] if item in FIGURES else [],

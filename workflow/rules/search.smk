@@ -1,11 +1,11 @@
 rule generate:
     """Run a campaign's searches on one shard of its seeds."""
     input:
-        DATA,
-        MODELS,
+        data=DATA,
+        models=MODELS,
     output:
-        directory(f"{RESULTS}/shards/{{dataset}}/{{campaign}}/{{shard}}"),
-        provenance("shards/{campaign}-{dataset}-{shard}"),
+        suites=directory(f"{RESULTS}/shards/{{dataset}}/{{campaign}}/{{shard}}"),
+        record=provenance("shards/{campaign}-{dataset}-{shard}"),
     log:
         log_of("shards/{campaign}-{dataset}-{shard}"),
     priority: longest_first
@@ -15,22 +15,31 @@ rule generate:
     resources:
         gpu=plan.gpu,
     params:
-        spec=lambda w: plan.shard_spec(w.campaign, w.dataset, int(w.shard)),
+        job=lambda w: plan.job("generate", w.dataset),
+        seed=plan.config.seed,
+        search=lambda w: plan.search(w.dataset),
+        first=lambda w: seeds_of(w).start,
+        last=lambda w: seeds_of(w).stop,
+        max_steps=lambda w: plan.setting(CAMPAIGNS[w.campaign].max_steps, w.dataset),
     shell:
-        JOB
+        stage(
+            "--data {input.data:q} --models {input.models:q} --suites {output.suites:q}",
+            "--campaign {wildcards.campaign} --seed {params.seed} --search {params.search:q}",
+            "--first {params.first} --last {params.last} --max-steps {params.max_steps}",
+        )
 
 
 rule verify:
     """Merge the shards, verify every suite, and store the outcomes as trials."""
     input:
-        DATA,
-        MODELS,
-        shards_of,
+        data=DATA,
+        models=MODELS,
+        shards=shards_of,
     output:
-        directory(f"{RESULTS}/suites/{{dataset}}/{{campaign}}"),
-        trials("{campaign}"),
-        trials("{campaign}_examples"),
-        provenance("{campaign}/{dataset}"),
+        suites=directory(f"{RESULTS}/suites/{{dataset}}/{{campaign}}"),
+        trials=trials("{campaign}"),
+        examples=trials("{campaign}_examples"),
+        record=provenance("{campaign}/{dataset}"),
     log:
         log_of("{campaign}/{dataset}"),
     priority: longest_first
@@ -40,6 +49,12 @@ rule verify:
     resources:
         gpu=plan.gpu,
     params:
-        spec=lambda w: plan.verify_spec(w.dataset),
+        job=lambda w: plan.job("collect", w.dataset),
+        constraint=lambda w: plan.setting("search.constraint", w.dataset),
+        options=as_json(plan.config.studies.differences),
     shell:
-        JOB
+        stage(
+            "--data {input.data:q} --models {input.models:q} --shards {input.shards:q}",
+            "--suites {output.suites:q} --trials {output.trials:q} --examples {output.examples:q}",
+            "--constraint {params.constraint} --options {params.options:q}",
+        )

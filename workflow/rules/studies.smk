@@ -1,16 +1,23 @@
+STUDY = stage(
+    "--data {input.data:q} --models {input.models:q} --suites {input.suites:q}",
+    "--trials {output.trials:q} --study {params.study} --seed {params.seed}",
+    "--search {params.search:q} --options {params.options:q}",
+)
+
+
 rule study:
     """Run one study on one dataset."""
     input:
-        DATA,
-        MODELS,
-        suites_for,
+        data=DATA,
+        models=MODELS,
+        suites=lambda w: suites_for(w.study, w.dataset),
     output:
-        trials("{study}"),
-        provenance("{study}/{dataset}"),
+        trials=[trials("{study}")],
+        record=provenance("{study}/{dataset}"),
     log:
         log_of("{study}/{dataset}"),
     wildcard_constraints:
-        study="accuracy|code_coverage|whole_test_set|overlap|diversity|input_coverage|sweep_steps|twins|retraining|referee",
+        study=one_of(name for name, x in STUDIES.items() if not (x.gives or x.timed)),
     priority: longest_first
     conda:
         ENVIRONMENT
@@ -18,51 +25,41 @@ rule study:
     resources:
         gpu=plan.gpu,
     params:
-        spec=lambda w: plan.study_spec(w.study, w.dataset),
+        job=lambda w: plan.study_job(w.study, w.dataset),
+        study=lambda w: w.study,
+        seed=plan.config.seed,
+        search=lambda w: plan.study_search(w.study, w.dataset),
+        options=lambda w: plan.study_options(w.study, w.dataset),
     shell:
-        JOB
+        STUDY
 
 
-rule pollution_study:
-    """Plant wrong labels, and look for them."""
-    input:
-        DATA,
-        MODELS,
-    output:
-        trials("pollution"),
-        trials("pollution_examples"),
-        provenance("pollution/{dataset}"),
-    log:
-        log_of("pollution/{dataset}"),
-    priority: longest_first
-    conda:
-        ENVIRONMENT
-    threads: job_threads
-    resources:
-        gpu=plan.gpu,
-    params:
-        spec=lambda w: plan.study_spec("pollution", w.dataset),
-    shell:
-        JOB
+# These have several kinds of trials, or take every core so that nothing else runs beside them.
+for study in (x for x in STUDIES.values() if x.gives or x.timed):
 
-
-rule timing_study:
-    """Tables 8 to 11. It takes every core, so that nothing else runs beside it."""
-    input:
-        DATA,
-        MODELS,
-    output:
-        trials("full_coverage"),
-        trials("sweeps"),
-        provenance("timing/{dataset}"),
-    log:
-        log_of("timing/{dataset}"),
-    conda:
-        ENVIRONMENT
-    threads: workflow.cores
-    resources:
-        gpu=plan.gpu,
-    params:
-        spec=lambda w: plan.study_spec("timing", w.dataset),
-    shell:
-        JOB
+    rule:
+        name:
+            f"{study.name}_study"
+        input:
+            data=DATA,
+            models=MODELS,
+            suites=suites_for(study.name, "{dataset}"),
+        output:
+            trials=[trials(name) for name in study.trials],
+            record=provenance(f"{study.name}/{{dataset}}"),
+        log:
+            log_of(f"{study.name}/{{dataset}}"),
+        priority: 0 if study.timed else longest_first
+        conda:
+            ENVIRONMENT
+        threads: workflow.cores if study.timed else job_threads
+        resources:
+            gpu=plan.gpu,
+        params:
+            job=lambda w, name=study.name: plan.study_job(name, w.dataset),
+            study=lambda w, name=study.name: name,
+            seed=plan.config.seed,
+            search=lambda w, name=study.name: plan.study_search(name, w.dataset),
+            options=lambda w, name=study.name: plan.study_options(name, w.dataset),
+        shell:
+            STUDY

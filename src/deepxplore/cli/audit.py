@@ -2,8 +2,8 @@
 
 import argparse
 
-from deepxplore.audit.results import EARLIER, Results
-from deepxplore.pipeline.recheck import compare, recheck
+from deepxplore.reproduction.audit.results import EARLIER, Results
+from deepxplore.reproduction.pipeline.recheck import compare, recheck
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -10,10 +10,11 @@ from tqdm import tqdm
 from deepxplore import rows
 from deepxplore.cli.loading import load_all, read_inputs
 from deepxplore.coverage import deepgauge
-from deepxplore.coverage.network import Network
-from deepxplore.coverage.profile import Coverage, Definition, stream
+from deepxplore.coverage.profile import Coverage, stream
 from deepxplore.errors import InputError
-from deepxplore.inputs.load import Inputs
+from deepxplore.io.load import Inputs
+from deepxplore.networks.definition import Definition
+from deepxplore.networks.keras_network import Network
 
 MAX_SECTIONS = 2**31  # one byte each
 
@@ -37,7 +38,7 @@ def _deepgauge(arguments: argparse.Namespace, network: Network, inputs: Inputs) 
     return criteria
 
 
-def _layers(coverage: Coverage) -> list[dict[str, Any]]:
+def _layers(network: Network, coverage: Coverage) -> list[dict[str, Any]]:
     covered, nothing = coverage.by_layer(), np.zeros(0, bool)
     return [
         {
@@ -48,7 +49,7 @@ def _layers(coverage: Coverage) -> list[dict[str, Any]]:
             "covered": int(own.sum()),
             "never_active": np.flatnonzero(~own).tolist(),
         }
-        for layer in coverage.network.inventory
+        for layer in network.inventory
     ]
 
 
@@ -87,7 +88,7 @@ def run(arguments: argparse.Namespace) -> int:
         "covered": int(coverage.covered.sum()),
         "coverage": coverage.share,
         "inputs": rows.count(inputs.rows),
-        "layers": _layers(coverage),
+        "layers": _layers(network, coverage),
     }
     criteria = _deepgauge(arguments, network, inputs)
     if arguments.json:

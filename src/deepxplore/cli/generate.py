@@ -6,23 +6,24 @@ import os
 import sys
 import time
 from pathlib import Path
-from typing import Any
 
-from deepxplore import api, examples, files, rows
-from deepxplore.cli.export import check_export, export
+from deepxplore import api, files, rows
 from deepxplore.cli.loading import load_all
-from deepxplore.coverage.preprocessing import UNITS
+from deepxplore.constraints import features
+from deepxplore.constraints.base import Constraint
+from deepxplore.constraints.registry import CONSTRAINTS, Scale
 from deepxplore.errors import InputError
-from deepxplore.inputs.load import Inputs
-from deepxplore.inputs.pictures import Pictures
-from deepxplore.inputs.rules import read_rules
-from deepxplore.inputs.tables import Table
-from deepxplore.render.gallery import gallery_page
-from deepxplore.search.constraints import features, pictures
-from deepxplore.search.constraints.base import Constraint
+from deepxplore.io.load import Inputs
+from deepxplore.io.pictures import Pictures
+from deepxplore.io.rules import read_rules
+from deepxplore.io.tables import Table
+from deepxplore.networks.keras_preprocessing import UNITS
 from deepxplore.search.engine import Interrupted
 from deepxplore.search.oracles import Tolerance
-from deepxplore.suite import Suite
+from deepxplore.suites import examples
+from deepxplore.suites.export import check_export, export
+from deepxplore.suites.gallery import gallery_page
+from deepxplore.suites.suite import Suite
 
 GALLERY_ROWS = 60
 _SETTINGS = ("target", "max_steps", "seed", "step", "lambda1", "lambda2", "threshold")
@@ -54,19 +55,14 @@ def _constraint(arguments: argparse.Namespace, seeds: Inputs, preprocess: str) -
             raise InputError(f"{arguments.seeds}: rules need a table, with one input a row.")
         table = Table(seeds.rows[:], seeds.columns)
         return features.Features(read_rules(arguments.rules, table, arguments.decimal))
-    bounds = tuple(arguments.bounds or seeds.bounds)
-    if seeds.pixels and not 0 <= bounds[0] <= bounds[1] <= 255:
+    low, high = arguments.bounds or seeds.bounds
+    if seeds.pixels and not 0 <= low <= high <= 255:
         raise InputError("Pixels lie in 0 to 255. Give --bounds within that.")
-    scale: dict[str, Any] = {"bounds": bounds, "unit": UNITS[preprocess]}
-    if name in ("light", "none"):
-        return pictures.Light(**scale) if name == "light" else pictures.Unconstrained(**scale)
     # The authors' sizes, for pictures like MNIST's and for photographs.
     side = min(shape[:2])
-    if name == "occlusion":
-        usual = 50 if side >= 100 else max(round(side * 10 / 28), 1)
-        return pictures.Occlusion(arguments.size or usual, **scale)
-    usual = 10 if side >= 48 else max(round(side * 6 / 28), 1)
-    return pictures.Dirt(arguments.size or usual, **scale)
+    rectangle = arguments.size or (50 if side >= 100 else max(round(side * 10 / 28), 1))
+    dirt = arguments.size or (10 if side >= 48 else max(round(side * 6 / 28), 1))
+    return CONSTRAINTS[name](Scale((low, high), UNITS[preprocess], rectangle, dirt))
 
 
 def _sentence(counts: dict[str, int]) -> str:

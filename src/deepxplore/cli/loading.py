@@ -4,10 +4,10 @@ import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
-from deepxplore.coverage.network import Network
-from deepxplore.inputs.load import Inputs, load_inputs
-from deepxplore.inputs.model_files import load_model
-from deepxplore.inputs.preprocessing import choose_preprocessing
+from deepxplore.io.load import Inputs, load_inputs
+from deepxplore.io.model_files import load_model
+from deepxplore.io.preprocessing import choose_preprocessing
+from deepxplore.networks.keras_network import Network
 
 
 def read_inputs(arguments: argparse.Namespace, path: Path, network: Network) -> Inputs:

@@ -67,17 +67,20 @@ def _coverage(parser: argparse.ArgumentParser) -> None:
 
 
 def _generate(parser: argparse.ArgumentParser) -> None:
+    from deepxplore.constraints.registry import CONSTRAINTS
+    from deepxplore.search.methods.registry import METHODS
+
     add = parser.add_argument
     add("models", type=Path, nargs="+", metavar="MODEL", help="two or more .keras or .h5 files")
     add("--seeds", type=Path, required=True, metavar="INPUTS", help=_INPUTS)
-    add("--constraint", required=True, choices=("light", "occlusion", "dirt", "features", "none"))
+    add("--constraint", required=True, choices=(*CONSTRAINTS, "features"))
     add("--out", type=Path, required=True, metavar="SUITE.h5", help="a gallery goes beside it")
     add("--export", type=Path, metavar="PATH", help="also a folder of PNG files, or a .csv file")
     add("--force", action="store_true", help="overwrite existing outputs")
     add("--fail-on-difference", action="store_true", help="exit with 1 if any is found")
     add("--json", action="store_true", help="print one JSON object")
     add = parser.add_argument_group("the search").add_argument
-    add("--search", choices=("paper", "released", "strong"), default="strong")
+    add("--search", choices=list(METHODS), default="strong")
     add("--target", type=_WHOLE, metavar="N", help="the model to mislead, from 0; default: drawn")
     add("--max-steps", type=_COUNT, metavar="N", help="for each seed; default: 100")
     add("--seed", type=_WHOLE, metavar="N", help="of the random draws; default: 0")
@@ -140,7 +143,8 @@ _COMMANDS = {
 }
 
 
-def _parser() -> argparse.ArgumentParser:
+def _parser(words: Sequence[str]) -> argparse.ArgumentParser:
+    """Only a command that the `words` name gets its options, some of which need imports."""
     parser = argparse.ArgumentParser(
         prog="deepxplore",
         description="Differential testing of neural networks, and an audit of DeepXplore.",
@@ -149,9 +153,9 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, (add_arguments, purpose) in _COMMANDS.items():
-        add_arguments(
-            commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
-        )
+        command = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
+        if name in words:
+            add_arguments(command)
     return parser
 
 
@@ -160,7 +164,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if words[:1] == ["reproduce"] and words[1:] not in (["-h"], ["--help"]):
         arguments = argparse.Namespace(command="reproduce", arguments=words[1:])
     else:
-        arguments = _parser().parse_args(words)
+        arguments = _parser(words).parse_args(words)
     try:
         return int(importlib.import_module(f"deepxplore.cli.{arguments.command}").run(arguments))
     except (InputError, OSError) as error:

@@ -3,7 +3,7 @@
 import argparse
 
 from deepxplore import files
-from deepxplore.pipeline.publish import publish
+from deepxplore.reproduction.pipeline.publish import publish
 
 
 def run(arguments: argparse.Namespace) -> int:

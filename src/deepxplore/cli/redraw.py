@@ -3,9 +3,9 @@
 import argparse
 import contextlib
 
-from deepxplore.audit.results import EARLIER, Results
-from deepxplore.pipeline.lock import lock_results
-from deepxplore.pipeline.redraw import redraw
+from deepxplore.reproduction.audit.results import EARLIER, Results
+from deepxplore.reproduction.pipeline.lock import lock_results
+from deepxplore.reproduction.pipeline.redraw import redraw
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -6,8 +6,8 @@ import numpy as np
 
 from deepxplore.api import load_network
 from deepxplore.errors import InputError
-from deepxplore.suite import Suite
-from deepxplore.verify import verify
+from deepxplore.suites.suite import Suite
+from deepxplore.suites.verify import verify
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -1,104 +1,86 @@
 """Per-input activation profiles, and the tracker of which neurons any input has activated."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
 from deepxplore import rows
-from deepxplore.backend import Tensor, keras, tf
-from deepxplore.coverage.layers import Layer
-from deepxplore.coverage.network import Network, Pass, as_network
 from deepxplore.errors import InputError
+from deepxplore.networks.definition import DEEPXPLORE, Definition
+from deepxplore.networks.model import Model, checked
+from deepxplore.networks.runtimes import AnyModel, as_model, as_network
 from deepxplore.rows import Array, Rows
 
-SCALINGS = ("scale-average", "average-scale", "raw")
+
+def activations(model: AnyModel, inputs: Rows, definition: Definition = DEEPXPLORE) -> Array:
+    """Each neuron's value for each input, as (input, neuron).
+
+    Args:
+        model: A `Model` with neurons, or a Keras model.
+        inputs: One input a row.
+        definition: What a neuron is. Any but the default needs a Keras model.
+    """
+    model = as_model(model)
+    if not model.neurons:
+        raise InputError(f"{model.name}: no layer counts as neurons. Choose a deeper model.")
+    if definition != DEEPXPLORE:
+        return as_network(model).activations(inputs, definition)
+    parts = [
+        checked(model, "activations", model.activations(batch), (rows.count(batch), model.neurons))
+        for batch in rows.batches(inputs, model.batch_size)
+    ]
+    return np.concatenate(parts) if parts else np.zeros((0, model.neurons), np.float32)
 
 
-@dataclass(frozen=True)
-class Definition:
-    """What a neuron is and how its value is read. The defaults are DeepXplore's."""
-
-    scaling: str = "scale-average"
-    neurons: str = "channels"
-
-    def __post_init__(self) -> None:
-        if self.scaling not in SCALINGS or self.neurons not in ("channels", "units"):
-            raise InputError(f"{self}: scaling is one of {SCALINGS}; neurons, channels or units.")
-
-    def size(self, layer: Layer) -> int:
-        return layer.channels if self.neurons == "channels" else layer.units
-
-    def read(self, layer: Layer, output: Tensor) -> Tensor:
-        values = layer.by_channel(output)
-        if self.neurons == "units":
-            values = tf.reshape(values, (-1, 1, layer.units))
-        if self.scaling != "scale-average":
-            values = tf.reduce_mean(values, 1, keepdims=True)
-        if self.scaling == "raw":
-            return values[:, 0]
-        values -= tf.reduce_min(values, (1, 2), keepdims=True)
-        # A constant layer activates nothing.
-        span = tf.reduce_max(values, (1, 2))[:, None]
-        return tf.math.divide_no_nan(tf.reduce_mean(values, 1), span)
-
-
-DEEPXPLORE = Definition()
-
-
-def activations(
-    model: Network | keras.Model, inputs: Rows, definition: Definition = DEEPXPLORE
-) -> Array:
-    """Each neuron's value for each input, as (input, neuron)."""
-    network = as_network(model)
-    if not network.neurons:
-        raise InputError(f"{network.name}: no layer counts as neurons. Choose a deeper model.")
-
-    def read(result: Pass) -> Tensor:
-        pairs = zip(network.layers, result.layers, strict=True)
-        return tf.concat([definition.read(layer, output) for layer, output in pairs], 1)
-
-    return network.map(definition, read, inputs)
-
-
-def stream(network: Network, inputs: Rows, definition: Definition = DEEPXPLORE) -> Iterator[Array]:
+def stream(model: Model, inputs: Rows, definition: Definition = DEEPXPLORE) -> Iterator[Array]:
     """The activations a batch at a time, so that memory does not grow with the inputs."""
-    for batch in rows.batches(inputs, network.batch_size):
-        yield activations(network, batch, definition)
+    for batch in rows.batches(inputs, model.batch_size):
+        yield activations(model, batch, definition)
 
 
-def coverage_at(network: Network, inputs: Rows, thresholds: list[float]) -> Array:
+def coverage_at(model: Model, inputs: Rows, thresholds: list[float]) -> Array:
     """The share of neurons that the inputs cover, at each threshold."""
-    highest = np.zeros(network.neurons, np.float32)
-    for values in stream(network, inputs):
+    highest = np.zeros(model.neurons, np.float32)
+    for values in stream(model, inputs):
         highest = np.maximum(highest, values.max(axis=0))
     return np.asarray((highest > np.array(thresholds)[:, None]).mean(axis=1))
 
 
 class Coverage:
-    """Tracks which neurons have been strictly above the threshold for some input."""
+    """Tracks which neurons have been active for some input.
+
+    Args:
+        model: A `Model` with neurons, or a Keras model.
+        threshold: A neuron is active when its value is strictly above this.
+        definition: What a neuron is. Any but the default needs a Keras model.
+
+    Attributes:
+        covered: For each neuron, whether it has been active.
+    """
 
     def __init__(
-        self,
-        model: Network | keras.Model,
-        threshold: float = 0.0,
-        definition: Definition = DEEPXPLORE,
+        self, model: AnyModel, threshold: float = 0.0, definition: Definition = DEEPXPLORE
     ) -> None:
-        self.network, self.threshold, self.definition = as_network(model), threshold, definition
-        self.covered = np.zeros(sum(map(definition.size, self.network.layers)), bool)
+        self.network, self.threshold, self.definition = as_model(model), threshold, definition
+        neurons = self.network.neurons if definition == DEEPXPLORE else sum(self._sizes().values())
+        self.covered = np.zeros(neurons, bool)
+
+    def _sizes(self) -> dict[str, int]:
+        return {each.name: self.definition.size(each) for each in as_network(self.network).layers}
 
     def update(self, inputs: Rows) -> "Coverage":
+        """Add the neurons that `inputs` activate, and return this tracker."""
         for values in stream(self.network, inputs, self.definition):
             self.covered |= (values > self.threshold).any(axis=0)
         return self
 
     @property
     def share(self) -> float:
+        """The share of the neurons that are covered, from 0 to 1."""
         return float(self.covered.mean())
 
     def by_layer(self) -> dict[str, Array]:
-        """For each layer that counts, which of its neurons are covered."""
-        layers = self.network.layers
-        ends = np.cumsum([self.definition.size(layer) for layer in layers])
-        parts = np.split(self.covered, ends[:-1])
-        return {layer.name: part for layer, part in zip(layers, parts, strict=True)}
+        """For each layer of a Keras model that counts, which of its neurons are covered."""
+        sizes = self._sizes()
+        parts = np.split(self.covered, np.cumsum(list(sizes.values()))[:-1])
+        return dict(zip(sizes, parts, strict=True))

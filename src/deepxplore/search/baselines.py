@@ -3,28 +3,29 @@
 import numpy as np
 
 from deepxplore import rows
-from deepxplore.coverage.network import Network
+from deepxplore.constraints.base import Constraint
+from deepxplore.constraints.features import AddFeatures
+from deepxplore.networks.model import Model
 from deepxplore.rows import Array, Rows
-from deepxplore.search.constraints.base import Constraint
-from deepxplore.search.constraints.features import AddFeatures
-from deepxplore.search.objective import Aim, Objective
+from deepxplore.search.objectives.base import Aim, Terms
+from deepxplore.search.objectives.choice import objective_for
+from deepxplore.search.oracles import Classes
 
 
 class Attack:
     """Climbs the loss of the model's answer to the seed. `epsilon` is in natural units."""
 
-    def __init__(self, network: Network, constraint: Constraint, epsilon: float | Array) -> None:
-        self.network, self.constraint, self.epsilon = network, constraint, epsilon
-        self._objective = Objective(
-            [network], "log", with_neurons=False, columns=constraint.columns
-        )
+    def __init__(self, model: Model, constraint: Constraint, epsilon: float | Array) -> None:
+        self.model, self.constraint, self.epsilon = model, constraint, epsilon
+        terms = Terms("log", with_neurons=False)
+        self._objective = objective_for([model], terms, Classes(), constraint.columns)
 
     def fgsm(self, seeds: Rows) -> Rows:
         return self.pgd(seeds, steps=1, share=1.0)
 
     def pgd(self, seeds: Rows, steps: int, share: float) -> Rows:
         """`steps` steps of `share` x epsilon each, kept within epsilon of the seed."""
-        parts = rows.batches(seeds, min(self.network.batch_size, 64))
+        parts = rows.batches(seeds, min(self.model.batch_size, 64))
         return rows.concatenate([self._attack(part, steps, share) for part in parts] or [seeds])
 
     def _attack(self, seeds: Rows, steps: int, share: float) -> Rows:
@@ -40,14 +41,18 @@ class Attack:
         return inputs
 
     def _aim(self, seeds: Rows) -> Aim:
-        outputs = self.network.predict(seeds)
-        if self.network.kind == "regression":
+        outputs = self.model.predict(seeds)
+        if self.model.regression:
             direction = np.where(outputs < 0, -1, 1)
         else:
             direction = np.arange(outputs.shape[1]) == outputs.argmax(axis=1, keepdims=True)
         zeros = np.zeros(len(outputs), np.int64)
         return Aim(
-            direction.astype(np.float32), zeros, zeros[:, None], np.array([1, 0], np.float32)
+            direction.astype(np.float32),
+            zeros,
+            1,
+            zeros[:, None],
+            np.zeros((len(zeros), 1), np.float32),
         )
 
     def _add_bits(

@@ -6,23 +6,27 @@ import numpy as np
 from tqdm import tqdm
 
 from deepxplore import rows
-from deepxplore.coverage.network import Network, after_first_layer
+from deepxplore.constraints.base import Constraint
 from deepxplore.errors import InputError
+from deepxplore.networks.model import Model, outputs_of, require_comparable
+from deepxplore.networks.runtimes import as_network
 from deepxplore.rows import Array, Rows
 from deepxplore.search.climb import Climb
-from deepxplore.search.constraints.base import Constraint
-from deepxplore.search.constraints.guided import guided
-from deepxplore.search.constraints.released import released
-from deepxplore.search.ledger import Ledger
-from deepxplore.search.objective import Objective
+from deepxplore.search.objectives.base import Objective, Terms
+from deepxplore.search.objectives.choice import objective_for
 from deepxplore.search.oracles import Oracle
+from deepxplore.search.progress import Progress
 from deepxplore.search.run import Run
 from deepxplore.search.settings import Settings
-from deepxplore.suite import Suite
+from deepxplore.suites.suite import Suite
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C during a search. `suite` holds what had been found."""
+    """Ctrl-C during a search.
+
+    Args:
+        suite: What had been found. It is kept as the attribute `suite`.
+    """
 
     def __init__(self, suite: Suite) -> None:
         super().__init__()
@@ -32,36 +36,29 @@ class Interrupted(KeyboardInterrupt):
 class Engine:
     """Searches one set of models. Keep it for many searches: each objective is traced once."""
 
-    def __init__(self, networks: Sequence[Network], oracle: Oracle) -> None:
-        _check_comparable(networks)
-        self.networks, self.oracle = list(networks), oracle
+    def __init__(self, models: Sequence[Model], oracle: Oracle) -> None:
+        require_comparable(models)
+        self.models, self.oracle = list(models), oracle
         self._objectives: dict[object, Objective] = {}
 
     def predict(self, inputs: Rows) -> Array:
         """The outputs as (row, model, output)."""
-        return np.stack([network.predict(inputs) for network in self.networks], axis=1)
+        return outputs_of(self.models, inputs)
 
-    def objective(self, constraint: Constraint, settings: Settings) -> Objective:
-        score = "probability" if settings.score == "random" else settings.score
-        # The paper's score keeps the term at lambda2 = 0, so that a sweep needs one trace.
-        with_neurons = settings.lambda2 > 0 or score != "margin"
-        columns = None if constraint.columns is None else constraint.columns.tobytes()
-        key = (score, with_neurons, constraint.encoded_state, columns)
+    def _objective(self, constraint: Constraint, settings: Settings, oracle: Oracle) -> Objective:
+        score, columns = settings.method.score, constraint.columns
+        # The paper's scores keep the term at lambda2 = 0, so that a sweep needs one trace.
+        terms = Terms.under(oracle, score, with_neurons=settings.lambda2 > 0 or score != "margin")
+        key = (terms, constraint.encoded_state, None if columns is None else columns.tobytes())
         if key not in self._objectives:
-            networks = self.networks
+            models = self.models
             if constraint.encoded_state:
-                networks = [Network(after_first_layer(each.model)) for each in networks]
-            self._objectives[key] = Objective(
-                networks,
-                score,
-                with_neurons=with_neurons,
-                oracle=self.oracle,
-                columns=constraint.columns,
-            )
+                models = [as_network(model).behind_first_layer() for model in models]
+            self._objectives[key] = objective_for(models, terms, oracle, columns)
         return self._objectives[key]
 
     def batch_size(self, constraint: Constraint) -> int:
-        fits = min(network.batch_size for network in self.networks)
+        fits = min(model.batch_size for model in self.models)
         if constraint.columns is None:
             return fits
         return min(fits, max(2**24 // len(constraint.columns), 1))
@@ -75,50 +72,31 @@ class Engine:
         seed_index: Array | None = None,
         batch_size: int | None = None,
         progress: bool = False,
-        watch: Callable[[Ledger], None] | None = None,
+        watch: Callable[[Progress], None] | None = None,
     ) -> Suite:
         """Search from each seed. `seed_index` names the seeds, and keys their random draws."""
-        if settings.target is not None and settings.target >= len(self.networks):
-            last = len(self.networks) - 1
+        if settings.target is not None and settings.target >= len(self.models):
+            last = len(self.models) - 1
             raise InputError(f"The target is {settings.target}. Count the models from 0 to {last}.")
         if batch_size is not None and batch_size < 1:
             raise InputError(f"The batch size is {batch_size}. Give a number of at least 1.")
-        if settings.moves != "paper":
-            constraint = {"released": released, "guided": guided}[settings.moves](constraint)
-        climb = Climb(
-            self.objective(constraint, settings), self.predict, self.oracle, constraint, settings
-        )
+        constraint = settings.method.constrain(constraint, self.models)
+        oracle = settings.method.orient(self.oracle)
+        objective = self._objective(constraint, settings, oracle)
+        climb = Climb(self.models, objective, oracle, constraint, settings)
         index = np.arange(rows.count(seeds)) if seed_index is None else seed_index
-        run = Run(self.networks, climb, seeds, index, batch_size or self.batch_size(constraint))
-        with tqdm(total=run.ledger.end, unit="seed", disable=not progress) as bar:
+        run = Run(climb, seeds, index, batch_size or self.batch_size(constraint))
+        with tqdm(total=run.progress.end, unit="seed", disable=not progress) as bar:
             try:
-                while not run.ledger.done:
+                while not run.progress.done:
                     run.step()
                     if progress:
-                        finished, found = run.progress()
+                        finished, found = run.tally()
                         bar.set_postfix(found=found, refresh=False)
                         bar.update(finished - bar.n)
                     if watch:
-                        watch(run.ledger)
+                        watch(run.progress)
             except KeyboardInterrupt:
                 run.salvage()
                 raise Interrupted(run.suite()) from None
         return run.suite()
-
-
-def _check_comparable(networks: Sequence[Network]) -> None:
-    if len(networks) < 2:
-        raise InputError("A search compares models. Name at least two.")
-    first = networks[0]
-    for other in networks[1:]:
-        for what, theirs, ours in (
-            ("input shapes", first.input_shape, other.input_shape),
-            ("numbers of classes or outputs", first.output_size, other.output_size),
-            ("answers to 'is it a regressor?'", *(n.kind == "regression" for n in (first, other))),
-            ("answers to 'is its input sparse?'", first.sparse, other.sparse),
-        ):
-            if theirs != ours:
-                raise InputError(
-                    f"{first.name} and {other.name} have different {what}: {theirs} and {ours}. "
-                    "Compare models for one task."
-                )

@@ -13,7 +13,11 @@ _CLEAR = 1e-4
 
 
 class Oracle(ABC):
-    """Subclass this to say what a difference is for your task."""
+    """Says what a difference is for your task. Implement `disputed`, `direction` and `apart`.
+
+    `outputs` are the models' predictions as (row, model, output), and `target` has the index of one
+    model for each row.
+    """
 
     name = "custom"
 
@@ -44,6 +48,7 @@ class Oracle(ABC):
         return outputs[:, :, 0] if outputs.shape[2] == 1 else outputs
 
     def describe(self) -> dict[str, Any]:
+        """What a suite records of the oracle."""
         return {"name": self.name}
 
 
@@ -81,7 +86,11 @@ class Classes(Oracle):
 
 
 class Tolerance(Oracle):
-    """Regressors differ when two of them are more than `tolerance` apart on some output."""
+    """Regressors differ when two of them are far apart on some output.
+
+    Args:
+        tolerance: The largest gap that is no difference.
+    """
 
     name = "tolerance"
 
@@ -116,7 +125,12 @@ class Tolerance(Oracle):
 
 
 class Steering(Tolerance):
-    """Steering angles differ when they are over `tolerance` apart and do not share one sign."""
+    """Steering angles differ when they are far apart and do not share one sign.
+
+    Args:
+        tolerance: The largest gap that is no difference.
+        always_down: Whether the target is pushed down, and not away from the seed's side.
+    """
 
     name = "steering"
 
@@ -135,14 +149,6 @@ class Steering(Tolerance):
         return np.asarray(np.ones_like(side) if self.always_down else side, np.float32)
 
 
-class SteeringAroundConstants(Steering):
-    """A constant target cannot cross to the other side, so the others are pushed there."""
-
-    def __init__(self, tolerance: float, is_constant: Array) -> None:
-        super().__init__(tolerance)
-        self.is_constant = is_constant  # one for each model
-
-    def direction(self, seed_outputs: Array, target: Array) -> Array:
-        opposite = np.where(seed_outputs[_is_target(seed_outputs, target)] < 0, 1, -1)
-        usual = super().direction(seed_outputs, target)
-        return np.where(self.is_constant[target, None], opposite, usual).astype(np.float32)
+def pushing_down(oracle: Oracle) -> Oracle:
+    """`Steering` as the authors' code has it. Any other oracle, a subclass too, stays as it is."""
+    return Steering(oracle.tolerance, always_down=True) if type(oracle) is Steering else oracle

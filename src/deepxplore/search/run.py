@@ -1,190 +1,179 @@
-"""One search under way: keeps the batch full of seeds, and turns their finds into a suite."""
+"""The outer loop: keep the batch full, record the attempts that finish, and make the suite."""
 
-import dataclasses
-from collections.abc import Sequence
+from typing import TypeVar
 
 import numpy as np
 
 from deepxplore import fast_paths
-from deepxplore.coverage.network import Network
+from deepxplore.networks.model import outputs_of
 from deepxplore.rows import Array, Rows
-from deepxplore.search import activity
-from deepxplore.search import batch as batches
-from deepxplore.search.batch import Batch
+from deepxplore.search.blocks import Blocks
 from deepxplore.search.climb import Climb
-from deepxplore.search.ledger import Ledger
-from deepxplore.search.shrink import shrink
-from deepxplore.suite import ATTEMPT_FIELDS, FAILED, FOUND, ROW_FIELDS, Suite
+from deepxplore.search.progress import Progress
+from deepxplore.search.shrinking import shrink
+from deepxplore.search.state import Attempts, Finds, Finished, Outcomes
+from deepxplore.suites.suite import ATTEMPT_FIELDS, FAILED, FOUND, ROW_FIELDS, Suite
 
-_MOST_STEPS_UNBOOKED = 8  # a find may spoil the blocks that run ahead, so it cannot wait long
+_MOST_STEPS_UNRECORDED = 8  # a find may roll back the blocks that run ahead, so it cannot wait long
+Recorded = TypeVar("Recorded", Outcomes, Finds)
 
 
 class Run:
-    """The state of one search."""
+    """The state of one search. An attempt is pending, in the batch, finished, and then recorded."""
 
-    def __init__(
-        self,
-        networks: Sequence[Network],
-        climb: Climb,
-        seeds: Rows,
-        seed_index: Array,
-        batch_size: int,
-    ) -> None:
-        self.networks, self.climb, self.settings = networks, climb, climb.settings
+    def __init__(self, climb: Climb, seeds: Rows, seed_index: Array, batch_size: int) -> None:
+        self.climb, self.settings, self.method = climb, climb.settings, climb.method
         self.seeds, self.seed_index, self.batch_size = seeds, seed_index, batch_size
-        neurons = [network.neurons for network in networks]
-        self.ledger = Ledger(neurons, len(seed_index), self.settings)
-        self.started = self.steps_unbooked = 0
-        self.waiting: Batch = {}
-        self.flight: Batch = {}
-        self.landed: list[Batch] = []  # finished, but not yet in the ledger
-        self.attempts: list[Batch] = []
-        self.finds: list[Batch] = []
+        settings, criterion, self.blocks = self.settings, self.settings.criterion, None
+        if settings.tracks_coverage:
+            self.blocks = Blocks(climb.models, criterion, settings.block)
+        self._all_goals = {0: [np.arange(criterion.goals(model)) for model in climb.models]}
+        # Where one block fills the batch, rows are so dear that a rollback outweighs the gain.
+        is_cheap = batch_size > settings.block and not self.method.shrink_passes
+        self._may_start_early = is_cheap and fast_paths.is_on("early_start")
+        self.progress = Progress(len(seed_index), settings, self.blocks)
+        self.started = self._steps_unrecorded = 0
+        if len(seed_index):
+            climb.constraint.check(seeds[:1])
+        self.pending = self.batch = self._start(np.arange(0))
+        self.finished: list[Finished] = []
+        nothing = Finished(self.batch, climb.blank_outputs(0), np.zeros(0))
+        self.outcomes, self.finds = [_outcomes(self.batch)], [self._finds(nothing)]
 
     def step(self) -> None:
         self._fill()
-        if batches.size(self.flight):
-            self.flight, finished = self.climb.advance(self.flight, self.ledger)
+        if len(self.batch):
+            candidates = self.blocks.candidates if self.blocks else self._all_goals
+            self.batch, finished = self.climb.advance(
+                self.batch, candidates, self.progress.step_limit
+            )
             if finished:
-                self.landed.append(finished)
-        # Finds are profiled many at a time, unless the next seeds are waiting for their coverage.
-        self.steps_unbooked += bool(self.landed)
-        if not batches.size(self.flight) or self._enough_landed():
-            self._book()
+                self.finished.append(finished)
+        # Finds are shrunk and profiled many at a time, unless the next seeds are waiting for them.
+        self._steps_unrecorded += bool(self.finished)
+        if not len(self.batch) or self._enough_finished():
+            if self.finished:
+                self._record(Finished.join(self.finished), shrinking=True)
+                self.finished, self._steps_unrecorded = [], 0
+            if self.blocks and self.blocks.stale_from:
+                self._roll_back(self.blocks.stale_from)
+            self.progress.commit()
 
-    def _enough_landed(self) -> bool:
-        landed, block = sum(map(batches.size, self.landed)), self.settings.block
-        if self.settings.shrink_passes:
-            return landed >= self.batch_size // 2
-        is_ahead = (self.started + self._bets() - 1) // block > self.ledger.settled // block
-        is_overdue = is_ahead and self.steps_unbooked >= _MOST_STEPS_UNBOOKED
-        return is_overdue or landed >= self.batch_size // 8
+    def _enough_finished(self) -> bool:
+        finished, block = sum(map(len, self.finished)), self.settings.block
+        if self.method.shrink_passes:
+            return finished >= self.batch_size // 2
+        is_ahead = (self._reach() - 1) // block > self.progress.committed // block
+        if self.blocks and is_ahead and self._steps_unrecorded >= _MOST_STEPS_UNRECORDED:
+            return True
+        return finished >= self.batch_size // 8
 
-    def _bets(self) -> bool:
-        """Whether the batch is so empty that a bet on the next block costs little.
-
-        Where one block fills the batch, rows are so dear that a lost bet outweighs the gain.
-        """
-        is_cheap = self.batch_size > self.settings.block and not self.settings.shrink_passes
-        is_cheap &= fast_paths.is_on("early_start") and fast_paths.is_on("run_ahead")
-        return is_cheap and batches.size(self.flight) < self.batch_size // 8
+    def _reach(self) -> int:
+        """How many attempts should have started. A batch that is nearly empty asks for one more."""
+        return self.started + (self._may_start_early and len(self.batch) < self.batch_size // 8)
 
     def _fill(self) -> None:
-        room = self.batch_size - batches.size(self.flight)
-        horizon = self.ledger.horizon(self.started + self._bets())
-        last = min(self.started + self.batch_size, horizon)
-        if batches.size(self.waiting) < room and self.started < last:
-            self.waiting = batches.join([self.waiting, self._start(np.arange(self.started, last))])
+        room = self.batch_size - len(self.batch)
+        last = min(self.started + self.batch_size, self.progress.horizon(self._reach()))
+        if len(self.pending) < room and self.started < last:
+            self.pending = Attempts.join([self.pending, self._start(np.arange(self.started, last))])
             self.started = last
-        if room and batches.size(self.waiting):
-            admitted = np.arange(batches.size(self.waiting)) < room
-            self.flight = batches.join([self.flight, batches.take(self.waiting, admitted)])
-            self.waiting = {} if admitted.all() else batches.take(self.waiting, ~admitted)
+        if room and len(self.pending):
+            admitted = np.arange(len(self.pending)) < room
+            self.batch = Attempts.join([self.batch, self.pending.take(admitted)])
+            self.pending = self.pending.take(~admitted)
 
-    def _start(self, attempts: Array) -> Batch:
-        cycle, position = np.divmod(attempts, max(len(self.seed_index), 1))
+    def _start(self, number: Array) -> Attempts:
+        cycle, position = np.divmod(number, max(len(self.seed_index), 1))
         seeds = self.seeds[position]
-        if len(attempts):
+        if len(number):
             self.climb.constraint.check(seeds)
-        return self.climb.start(attempts, seeds, self.seed_index[position], cycle)
+        return self.climb.start(number, seeds, self.seed_index[position], cycle)
 
-    def _store(self, found: Batch, shrinking: bool = False) -> Batch:
-        """Turn found rows into rows of the suite."""
-        constraint, oracle = self.climb.constraint, self.climb.oracle
-        found["inputs"] = constraint.valid(found["state"], found["seeds"])
-        found["out_of_range"] = np.zeros(batches.size(found), np.int64)
-        if self.settings.judge == "raw":
-            found["out_of_range"] = constraint.out_of_range(found["state"], found["seeds"])
-            found["outputs"] = self.climb.predict(found["inputs"])
-        elif shrinking and self.climb.shrinks:
-            found = shrink(self.climb, found)
-        found["predictions"] = oracle.answers(found["outputs"])
-        found["survives"] = oracle.disputed(found["outputs"])
-        own = {k: v for k, v in batches.parameters(found).items() if not k.startswith("_")}
-        kept = {name: found[name] for name in ("attempt", "passes", *ROW_FIELDS)}
-        return kept | batches.as_columns(own)
+    def _finds(self, found: Finished) -> Finds:
+        constraint, oracle, attempts = self.climb.constraint, self.climb.oracle, found.attempts
+        inputs = constraint.valid(attempts.state, attempts.seeds)
+        outputs, out_of_range = found.outputs, np.zeros(len(found), np.int64)
+        if not self.method.judges_valid:
+            outputs = outputs_of(self.climb.models, inputs)
+            out_of_range = constraint.out_of_range(attempts.state, attempts.seeds)
+        return Finds(
+            number=attempts.number,
+            seeds=attempts.seeds,
+            inputs=inputs,
+            seed_index=attempts.seed_index,
+            target=attempts.target,
+            steps=attempts.steps,
+            seed_predictions=attempts.seed_predictions,
+            predictions=oracle.answers(outputs),
+            survives=oracle.disputed(outputs),
+            out_of_range=out_of_range,
+            neurons=attempts.goals,
+            parameters={k: v for k, v in attempts.parameters.items() if not k.startswith("_")},
+        )
 
-    def _book_rows(self, finished: Batch, shrinking: bool) -> None:
-        is_found, found = finished["outcome"] == FOUND, None
+    def _record(self, finished: Finished, shrinking: bool) -> None:
+        is_found, outcomes = finished.attempts.outcome == FOUND, _outcomes(finished.attempts)
         if is_found.any():
-            found = self._store(batches.take(finished, is_found), shrinking)
-            finished["passes"][is_found] = found["passes"]
-        self._enter(finished, found)
+            found = finished.take(is_found)
+            found = shrink(self.climb, found) if shrinking else found
+            outcomes.passes[is_found] = found.attempts.passes
+            finds = self._finds(found)
+            if self.blocks:
+                self.blocks.record(finds.number, finds.inputs)
+            self.finds.append(finds)
+        self.outcomes.append(outcomes)
+        self.progress.record(outcomes)
 
-    def _book(self) -> None:
-        if self.landed:
-            self._book_rows(batches.join(self.landed), shrinking=True)
-            self.landed, self.steps_unbooked = [], 0
-        if self.ledger.spoiled < self.ledger.end:
-            self._discard(self.ledger.spoiled)
-        self.ledger.settle()
-
-    def _active(self, found: Batch) -> Array:
-        covered = self.ledger.covered_at(found["attempt"].min())
-        return activity.by_running(self.networks, found["inputs"], covered, self.settings.threshold)
-
-    def _enter(self, finished: Batch, found: Batch | None) -> None:
-        is_found, active = finished["outcome"] == FOUND, None
-        if found:
-            active = finished["active"][is_found] if "active" in finished else self._active(found)
-            self.finds.append(found)
-        self.attempts.append({name: finished[name] for name in ("attempt", *ATTEMPT_FIELDS)})
-        self.ledger.record(finished["attempt"], finished["steps"], is_found, active)
-
-    def _discard(self, horizon: int) -> None:
+    def _roll_back(self, horizon: int) -> None:
         """Throw away what ran ahead on coverage that has since changed."""
-
-        def before(batch: Batch) -> Batch:
-            return batches.take(batch, batch["attempt"] < horizon) if batch else {}
-
-        self.flight, self.waiting = before(self.flight), before(self.waiting)
-        self.attempts, self.finds = [*map(before, self.attempts)], [*map(before, self.finds)]
+        self.batch, self.pending = (x.take(x.number < horizon) for x in (self.batch, self.pending))
+        self.outcomes = [part.take(part.number < horizon) for part in self.outcomes]
+        self.finds = [part.take(part.number < horizon) for part in self.finds]
         self.started = min(self.started, horizon)
-        self.ledger.forget_spoiled()
+        self.progress.roll_back(horizon)
 
-    def progress(self) -> tuple[int, int]:
+    def tally(self) -> tuple[int, int]:
         """How many attempts have finished, in whatever order, and how many found an input."""
-        finished, found = self.ledger.recorded()
-        for part in self.landed:
-            finished, found = (
-                finished + batches.size(part),
-                found + (part["outcome"] == FOUND).sum(),
-            )
-        return finished, int(found)
+        recorded, found = self.progress.recorded()
+        found += sum(int((part.attempts.outcome == FOUND).sum()) for part in self.finished)
+        return recorded + sum(map(len, self.finished)), found
 
     def salvage(self) -> None:
-        """After Ctrl-C, which may have come in the middle of booking: book the rest, unshrunk."""
-        booked = np.concatenate([np.arange(0), *(part["attempt"] for part in self.attempts)])
-        self.finds = [batches.take(part, np.isin(part["attempt"], booked)) for part in self.finds]
-        for part in self.landed:
-            self._book_rows(batches.take(part, ~np.isin(part["attempt"], booked)), shrinking=False)
+        """After Ctrl-C, which may have come while recording: record the rest, unshrunk."""
+        recorded = Outcomes.join(self.outcomes).number
+        self.finds = [part.take(np.isin(part.number, recorded)) for part in self.finds]
+        for part in self.finished:
+            self._record(part.take(~np.isin(part.attempts.number, recorded)), shrinking=False)
 
-    def _in_order(self, parts: list[Batch], empty: Batch) -> Batch:
-        joined = batches.join([*parts, empty])
-        order = np.argsort(joined["attempt"], kind="stable")
-        return batches.take(joined, order[joined["attempt"][order] < self.ledger.end])
+    def _in_order(self, parts: list[Recorded]) -> Recorded:
+        joined = parts[0].join(parts)
+        order = np.argsort(joined.number, kind="stable")
+        return joined.take(order[joined.number[order] < self.progress.end])
 
     def suite(self) -> Suite:
-        nothing = self._start(np.arange(0))
-        nothing["outputs"] = self.climb.blank_outputs(0)
-        attempts = self._in_order(self.attempts, nothing)
-        finds = self._in_order(self.finds, self._store(dict(nothing)))
-        if self.ledger.cut_short:
-            attempt, steps = self.ledger.cut_short
-            finds = batches.take(finds, finds["attempt"] != attempt)
-            attempts["outcome"][-1], attempts["steps"][-1] = FAILED, steps
-            attempts["passes"][-1] = steps + 1
-            if attempts["first_apart"][-1] > steps:
-                attempts["first_apart"][-1] = -1
+        outcomes, finds = self._in_order(self.outcomes), self._in_order(self.finds)
+        if self.progress.cut_short:
+            number, steps = self.progress.cut_short
+            finds = finds.take(finds.number != number)
+            outcomes.outcome[-1], outcomes.steps[-1], outcomes.passes[-1] = FAILED, steps, steps + 1
+            if outcomes.first_apart[-1] > steps:
+                outcomes.first_apart[-1] = -1
         return Suite(
-            settings=dataclasses.asdict(self.settings),
+            settings=self.settings.describe(),
             models=[
                 {"name": each.name, "checksum": each.checksum, "preprocess": each.preprocess}
-                for each in self.networks
+                for each in self.climb.models
             ],
             oracle=self.climb.oracle.describe(),
             constraint=self.climb.constraint.describe(),
-            **{name: finds[name] for name in ROW_FIELDS},
-            parameters=batches.parameters(finds),
-            attempts={name: attempts[name] for name in ATTEMPT_FIELDS},
+            **{name: getattr(finds, name) for name in ROW_FIELDS},
+            parameters=finds.parameters,
+            attempts={name: getattr(outcomes, name) for name in ATTEMPT_FIELDS},
         )
+
+
+def _outcomes(attempts: Attempts) -> Outcomes:
+    return Outcomes(
+        **{name: getattr(attempts, name).copy() for name in ("number", *ATTEMPT_FIELDS)}
+    )

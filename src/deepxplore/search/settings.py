@@ -1,83 +1,70 @@
-"""Everything that decides what a search finds. The three searches are values of this class."""
+"""Everything that decides what a search finds. The batch size is not here: it changes no result."""
 
-import dataclasses
 import math
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
 
-from deepxplore.errors import InputError
+from deepxplore.coverage.criterion import Criterion, NeuronCoverage
+from deepxplore.errors import InputError, require_choice
+from deepxplore.search.methods.base import FoundWhen, Method, NeuronDraw, Score
 
-_CHOICES = {
-    "score": ("probability", "logit", "margin", "random"),
-    "neuron_draw": ("step", "seed"),
-    "judge": ("valid", "raw"),
-    "found_when": ("target", "outvoted", "apart", "any"),
-    "moves": ("paper", "released", "guided"),
-}
 _LEAST = {
-    "lambda1": 0, "lambda2": 0, "step": 1e-12, "threshold": 0, "max_steps": 1, "block": 1,
-    "seed": 0, "target": 0, "shrink_passes": 0, "cycles": 1, "step_budget": 1, "max_found": 1,
-    "coverage_goal": 0,
+    "lambda1": 0, "lambda2": 0, "step": 1e-12, "max_steps": 1, "block": 1, "seed": 0, "target": 0,
+    "cycles": 1, "step_budget": 1, "max_found": 1, "coverage_goal": 0,
 }  # fmt: skip
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """See docs/own-models.md for each field. The batch size is not here: it changes no result."""
+    """The docstring of `generate` explains each field."""
 
-    search: str = "paper"
+    method: Method
+    criterion: Criterion = field(default_factory=NeuronCoverage)
     lambda1: float = 1.0
-    lambda2: float = 0.1
+    lambda2: float
     step: float = 10.0
-    threshold: float = 0.0
-    max_steps: int = 100
+    max_steps: int
     target: int | None = None
     seed: int = 0
     block: int = 100
-
-    score: str = "probability"
-    neuron_draw: str = "step"
-    judge: str = "valid"
-    found_when: str = "target"
-    moves: str = "paper"
-    shrink_passes: int = 0
-
     cycles: int = 1
     coverage_goal: float | None = None
     step_budget: int | None = None
     max_found: int | None = None
+    # Draw the goals that a guided search would, though they have no weight: for a control.
+    always_track: bool = False
 
     def __post_init__(self) -> None:
-        for name, choices in _CHOICES.items():
-            if getattr(self, name) not in choices:
-                raise InputError(f"{name} is {getattr(self, name)!r}. Choose from {choices}.")
-        for name, least in _LEAST.items():
-            value = getattr(self, name)
+        require_choice("found_when", self.method.found_when, FoundWhen)
+        require_choice("neuron_draw", self.method.neuron_draw, NeuronDraw)
+        if self.method.score is not None:
+            require_choice("score", self.method.score, Score)
+        values = {name: getattr(self, name) for name in _LEAST}
+        for name, value in (values | {"shrink_passes": self.method.shrink_passes}).items():
+            least = _LEAST.get(name, 0)
             if value is not None and not least <= value < math.inf:
                 raise InputError(f"{name} is {value}. Give a number of at least {least}.")
-        for name in ("threshold", "coverage_goal"):
-            if (getattr(self, name) or 0) > 1:
-                raise InputError(f"{name} is {getattr(self, name)}. Give a share from 0 to 1.")
+        if (self.coverage_goal or 0) > 1:
+            raise InputError(f"coverage_goal is {self.coverage_goal}. Give a share from 0 to 1.")
 
+    @classmethod
+    def usual(cls, method: Method) -> "Settings":
+        return cls(method=method, lambda2=method.usual_lambda2, max_steps=method.usual_max_steps)
 
-SEARCHES = {
-    "paper": Settings(),
-    "released": Settings(
-        search="released",
-        score="logit",
-        neuron_draw="seed",
-        judge="raw",
-        found_when="any",
-        moves="released",
-        max_steps=50,
-    ),
-    "strong": Settings(
-        search="strong", score="margin", moves="guided", lambda2=0.0, shrink_passes=40
-    ),
-}
+    @property
+    def tracks_coverage(self) -> bool:
+        return self.lambda2 > 0 or self.coverage_goal is not None or self.always_track
 
+    def describe(self) -> dict[str, object]:
+        """What a suite records."""
 
-def settings_for(search: str, **changes: Any) -> Settings:
-    if search not in SEARCHES:
-        raise InputError(f"Unknown search '{search}'. Choose from: {', '.join(SEARCHES)}.")
-    return dataclasses.replace(SEARCHES[search], **changes)
+        def fields(*names: str) -> dict[str, object]:
+            return {name: getattr(self, name) for name in names}
+
+        return {
+            "search": self.method.name,
+            **fields("lambda1", "lambda2", "step"),
+            **self.criterion.describe(),
+            **fields("max_steps", "target", "seed", "block"),
+            **self.method.describe(),
+            **fields("cycles", "coverage_goal", "step_budget", "max_found"),
+        }

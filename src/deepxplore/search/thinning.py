@@ -4,13 +4,15 @@ A try that fails is the start of the next. In a rough model, going back to the l
 fail in the same way again. Only values that the find had changed may move.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from deepxplore import rows
+from deepxplore.constraints.features import Features
+from deepxplore.constraints.pictures import Unconstrained
 from deepxplore.rows import Array
-from deepxplore.search.batch import Batch
-from deepxplore.search.constraints.features import Features
-from deepxplore.search.constraints.pictures import Unconstrained
+from deepxplore.search.columns import Columns
 
 Thinnable = Unconstrained | Features
 
@@ -30,33 +32,38 @@ def within(change: Array, low: Array, high: Array, radius: Array) -> Array:
     return np.asarray(np.sign(change) * np.clip(amount - enough, 0, room))
 
 
-def start(constraint: Thinnable, found: Batch) -> Batch:
-    """The columns that `next_try` needs. They are flat, and in the constraint's unit."""
-    seeds = constraint.start(found["seeds"])
-    change, low, high = (
-        rows.flat(np.where(found["inputs"] == seeds, 0, (end - seeds) / constraint.unit))
-        for end in (found["inputs"], *constraint.limits(seeds))
-    )
-    own = {"change": change, "low": low, "high": high, "heading": np.zeros_like(change)}
-    return own | {"radius": np.abs(change).sum(axis=1)}
+@dataclass(frozen=True)
+class Thinning(Columns):
+    """The last try of each row. Its arrays are flat, and in the constraint's unit."""
 
+    change: Array
+    low: Array
+    high: Array
+    heading: Array
+    radius: Array
 
-def next_try(constraint: Thinnable, work: Batch) -> Batch:
-    """The state to try, with the new columns."""
-    change, low, high, cut = (work[name] for name in ("change", "low", "high", "cut"))
-    narrower = np.minimum(work["radius"], work["distance"]) * (1 - cut)
-    wider = np.minimum(work["radius"] * (1 + cut / 2), work["distance"] * (1 - cut / 2))
-    radius = np.where(work["held"], narrower, wider)
+    @classmethod
+    def start(cls, constraint: Thinnable, seeds: Array, inputs: Array) -> "Thinning":
+        seeds = constraint.start(seeds)
+        change, low, high = (
+            rows.flat(np.where(inputs == seeds, 0, (end - seeds) / constraint.unit))
+            for end in (inputs, *constraint.limits(seeds))
+        )
+        return cls(change, low, high, np.zeros_like(change), np.abs(change).sum(axis=1))
 
-    slope = rows.flat(work["last_gradient"] * constraint.unit)
-    slope = slope * np.where(slope > 0, change < high, change > low)
-    heading = MOMENTUM * work["heading"] + (1 - MOMENTUM) * slope / (_length(slope) + 1e-30)
-    stride = (STRIDE * cut[:, None] ** STRIDE_POWER * _length(change)).astype(change.dtype)
-    change = within(change + stride * heading, low, high, radius)
+    def next(self, slope: Array, distance: Array, cut: Array, held: Array) -> "Thinning":
+        """`distance` is of the smallest difference so far, and `held` says if this try was one."""
+        change, low, high, slope = self.change, self.low, self.high, rows.flat(slope)
+        narrower = np.minimum(self.radius, distance) * (1 - cut)
+        wider = np.minimum(self.radius * (1 + cut / 2), distance * (1 - cut / 2))
+        radius = np.where(held, narrower, wider)
 
-    seeds = constraint.start(work["seeds"])
-    state = seeds + change.reshape(seeds.shape) * constraint.unit
-    return {"state": state, "change": change, "heading": heading, "radius": radius}
+        slope = slope * np.where(slope > 0, change < high, change > low)
+        heading = MOMENTUM * self.heading + (1 - MOMENTUM) * slope / (_length(slope) + 1e-30)
+        stride = (STRIDE * cut[:, None] ** STRIDE_POWER * _length(change)).astype(change.dtype)
+        return Thinning(
+            within(change + stride * heading, low, high, radius), low, high, heading, radius
+        )
 
 
 def _length(values: Array) -> Array:

@@ -1,0 +1,25 @@
+"""The constraints that the command line, the config and the studies know by name."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from deepxplore.constraints.base import Constraint
+from deepxplore.constraints.pictures import Dirt, Light, Occlusion, Unconstrained
+
+
+class Scale(NamedTuple):
+    """What is known of some pictures or arrays. The sides are in pixels."""
+
+    bounds: tuple[float, float]
+    unit: float
+    rectangle: int
+    dirt: int
+
+
+# Tables and bits are not here: they bring their own rules, and so have one constraint each.
+CONSTRAINTS: dict[str, Callable[[Scale], Constraint]] = {
+    "light": lambda scale: Light(bounds=scale.bounds, unit=scale.unit),
+    "occlusion": lambda scale: Occlusion(scale.rectangle, bounds=scale.bounds, unit=scale.unit),
+    "dirt": lambda scale: Dirt(scale.dirt, bounds=scale.bounds, unit=scale.unit),
+    "none": lambda scale: Unconstrained(bounds=scale.bounds, unit=scale.unit),
+}

@@ -1,0 +1,137 @@
+"""Listening to the layers of any Keras model, and deciding which of them are neurons."""
+
+import contextlib
+import functools
+import math
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from deepxplore.networks.backend import Tensor, keras, tf
+
+Listener = Callable[[keras.Layer, Tensor], Tensor]
+Replacement = tuple[keras.Layer, Callable[..., Any]]  # a layer, and its new `call`
+
+# These call their inner layers in loops or on reshaped batches, so only the whole is observed.
+_WHOLE = (
+    keras.layers.RNN,
+    keras.layers.Bidirectional,
+    keras.layers.TimeDistributed,
+    keras.layers.MultiHeadAttention,
+    keras.layers.GroupQueryAttention,
+)
+_NOT_NEURONS = {
+    "reshapes": ("Flatten", "Reshape", "Permute", "ZeroPadding", "Cropping", "UpSampling",
+                 "RepeatVector", "Identity", "Masking"),
+    "rescales": ("Rescaling", "Normalization", "Resizing", "CenterCrop", "Preprocess"),
+    "drops out": ("Dropout", "SpatialDropout", "AlphaDropout", "Gaussian", "Random"),
+}  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Layer:
+    """One line of a model's inventory. A layer that is called twice has a line for each call."""
+
+    name: str
+    kind: str
+    shape: tuple[int, ...]
+    channels_first: bool
+    left_out: str  # why the layer does not count; empty if it does
+
+    @property
+    def channels(self) -> int:
+        return self.shape[0 if self.channels_first else -1] if self.shape else 1
+
+    @property
+    def units(self) -> int:
+        return math.prod(self.shape)
+
+    @property
+    def neurons(self) -> int:
+        return 0 if self.left_out else self.channels
+
+    def by_channel(self, output: Tensor) -> Tensor:
+        """The layer's output as (row, position, channel)."""
+        output, positions = tf.cast(output, tf.float32), self.units // self.channels
+        if self.channels_first:
+            return tf.transpose(tf.reshape(output, (-1, self.channels, positions)), (0, 2, 1))
+        return tf.reshape(output, (-1, positions, self.channels))
+
+
+def leaves(parent: keras.Layer, prefix: str = "") -> Iterator[tuple[str, keras.Layer]]:
+    """Every innermost layer, with its path through the nested models and blocks."""
+    for layer in parent._flatten_layers(include_self=False, recursive=False):
+        if isinstance(layer, keras.layers.InputLayer):
+            continue
+        inner = [] if isinstance(layer, _WHOLE) else list(leaves(layer, f"{prefix}{layer.name}/"))
+        yield from inner or [(prefix + layer.name, layer)]
+
+
+@contextlib.contextmanager
+def replacing_calls(calls: Sequence[Replacement]) -> Iterator[None]:
+    """Give these layers other `call` functions while the block runs."""
+    own_calls = [(layer, vars(layer).get("call")) for layer, _ in calls]
+    try:
+        for layer, call in calls:
+            vars(layer)["call"] = call
+        yield
+    finally:
+        for layer, own in own_calls:
+            vars(layer).pop("call", None)
+            if own is not None:
+                vars(layer)["call"] = own
+
+
+def listening(model: keras.Model, listener: Listener) -> contextlib.AbstractContextManager[None]:
+    """Pass each innermost layer's output through `listener` while the block runs.
+
+    Wrapping `call` reaches nested, shared and subclassed layers, which `layer.output` does not.
+    """
+
+    def wrap(layer: keras.Layer, call: Callable[..., Any]) -> Callable[..., Any]:
+        @functools.wraps(call)
+        def heard(*arguments: Any, **options: Any) -> Any:
+            output = call(*arguments, **options)
+            if isinstance(output, list | tuple):  # such as a recurrent layer with its state
+                return keras.tree.pack_sequence_as(
+                    output, [listener(layer, output[0]), *keras.tree.flatten(output)[1:]]
+                )
+            return listener(layer, output) if tf.is_tensor(output) else output
+
+        return heard
+
+    layers = {id(layer): layer for _, layer in leaves(model)}.values()
+    return replacing_calls([(layer, wrap(layer, layer.call)) for layer in layers])
+
+
+def inventory(
+    model: keras.Model, calls: Sequence[tuple[keras.Layer, Tensor]], rows: int
+) -> list[Layer]:
+    """Describe the calls heard while the model ran on `rows` inputs."""
+    paths = {id(layer): path for path, layer in reversed(list(leaves(model)))}
+    seen: Counter[str] = Counter()
+    described = []
+    for layer, output in calls:
+        path = paths[id(layer)]
+        seen[path] += 1
+        described.append(
+            Layer(
+                name=path if seen[path] == 1 else f"{path}#{seen[path]}",
+                kind=type(layer).__name__,
+                shape=tuple(output.shape[1:]),
+                channels_first=getattr(layer, "data_format", "") == "channels_first"
+                or getattr(layer, "axis", None) == 1,
+                left_out=_why_left_out(layer, output, rows),
+            )
+        )
+    return described
+
+
+def _why_left_out(layer: keras.Layer, output: Tensor, rows: int) -> str:
+    for reason, kinds in _NOT_NEURONS.items():
+        if type(layer).__name__.startswith(kinds):
+            return f"only {reason}"
+    if tuple(output.shape[:1]) != (rows,) or not output.dtype.is_floating:
+        return "no activation for each input"
+    return "one unit cannot be scaled" if math.prod(output.shape[1:]) == 1 else ""

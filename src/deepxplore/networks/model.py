@@ -1,0 +1,149 @@
+"""The interface between the library and a model of any runtime."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from deepxplore import rows
+from deepxplore.errors import InputError
+from deepxplore.rows import Array, Rows
+
+
+class Model(ABC):
+    """A model under test. Implement `predict`; gradients and neurons are optional.
+
+    A model with no `gradient` is judged, but does not steer a search. One with `neurons` and
+    `activations` has a coverage, and with `neuron_gradient` a search can aim at its neurons.
+    Every method is given a batch of inputs in their natural form, such as uint8 pixels.
+
+    Args:
+        name: What messages and suites call the model.
+        input_shape: The shape of one input.
+        output_size: The number of classes, or of a regressor's values.
+        regression: Whether the model gives values, and not class probabilities.
+
+    Attributes:
+        neurons: How many columns `activations` has.
+        batch_size: The most rows to give the model at once.
+        checksum: Of the weights. With it, the verifier tells a changed model from a broken suite.
+    """
+
+    neurons = 0
+    batch_size = 256
+    checksum = ""
+    preprocess = "none"  # recorded in suites, for models that are loaded again from a file
+    sparse = False  # whether it takes rows of bits as a sparse matrix
+    # For a model whose first layer standardises a table: the columns of `Rules` that it uses.
+    encoding: Mapping[str, Array] | None = None
+
+    def __init__(
+        self, name: str, input_shape: Sequence[int], output_size: int, *, regression: bool = False
+    ) -> None:
+        self.name, self.input_shape = name, tuple(input_shape)
+        self.output_size, self.regression = output_size, regression
+
+    @abstractmethod
+    def predict(self, inputs: Rows) -> Array:
+        """Class probabilities, or a regressor's values, as (input, output)."""
+
+    def gradient(self, inputs: Rows, weights: Array) -> Array:
+        """The gradient of the logits' weighted sum; for a regressor, of its values'.
+
+        `weights` is (input, output), and the result has the shape of `inputs`.
+        """
+        raise InputError(f"{self.name}: it has no gradient. Give its class a `gradient` method.")
+
+    def activations(self, inputs: Rows) -> Array:
+        """Each neuron's value, scaled to [0, 1], as (input, neuron)."""
+        raise InputError(f"{self.name}: it has no neurons. Give its class an `activations` method.")
+
+    def neuron_gradient(self, inputs: Rows, weights: Array) -> Array:
+        """The gradient of the neurons' weighted sum, before scaling. `weights` is (input, neuron).
+
+        Without it, coverage is tracked and does not steer.
+        """
+        return np.zeros(inputs.shape, np.float32)
+
+    @property
+    def has_gradient(self) -> bool:
+        """Whether the class implements `gradient`."""
+        return type(self).gradient is not Model.gradient
+
+
+def not_finite(model: Model) -> InputError:
+    return InputError(
+        f"{model.name}: the model gives NaN or infinite values. "
+        "Check its weights, and that the inputs are preprocessed as in training."
+    )
+
+
+def require_shape(model: Model, inputs: Rows) -> None:
+    if tuple(inputs.shape[1:]) != model.input_shape:
+        raise InputError(
+            f"{model.name}: the model takes inputs of shape {model.input_shape}, and these have "
+            f"shape {tuple(inputs.shape[1:])}. Reshape the inputs or choose another model."
+        )
+
+
+def checked(model: Model, method: str, values: Array, shape: tuple[int, ...]) -> Array:
+    """What one of the model's methods returned, unless it cannot be right."""
+    values = np.asarray(values, np.float32)
+    if values.shape != shape:
+        raise InputError(
+            f"{model.name}: `{method}` returned shape {values.shape}. Make it return {shape}."
+        )
+    if not np.isfinite(values).all():
+        raise not_finite(model)
+    return values
+
+
+def outputs_of(models: Sequence[Model], inputs: Rows) -> Array:
+    """What the models predict, as (row, model, output)."""
+    outputs = np.empty((rows.count(inputs), len(models), models[0].output_size), np.float32)
+    for index, model in enumerate(models):
+        require_shape(model, inputs)
+        for start in range(0, len(outputs), model.batch_size):
+            part = slice(start, start + model.batch_size)
+            shape = (len(outputs[part]), model.output_size)
+            outputs[part, index] = checked(model, "predict", model.predict(inputs[part]), shape)
+    return outputs
+
+
+def require_comparable(models: Sequence[Model]) -> None:
+    if len(models) < 2:
+        raise InputError("A search compares models. Name at least two.")
+    first = models[0]
+    for other in models[1:]:
+        for what, theirs, ours in (
+            ("input shapes", first.input_shape, other.input_shape),
+            ("numbers of classes or outputs", first.output_size, other.output_size),
+            ("answers to 'is it a regressor?'", first.regression, other.regression),
+            ("answers to 'is its input sparse?'", first.sparse, other.sparse),
+        ):
+            if theirs != ours:
+                raise InputError(
+                    f"{first.name} and {other.name} have different {what}: {theirs} and {ours}. "
+                    "Compare models for one task."
+                )
+
+
+def require_gradients(models: Sequence[Model], seeds: Rows) -> None:
+    """Some model must steer, and none that claims to may give a gradient of zero."""
+    steering = [model for model in models if model.has_gradient]
+    if not steering:
+        raise InputError(
+            f"{models[0].name}: neither it nor another model has a gradient, which this method "
+            "climbs. Give one a `gradient` method, or use a method whose `score` is None."
+        )
+    for model in steering:
+        inputs = seeds[: min(model.batch_size, 16)]
+        # Unequal weights, since the sum of the outputs may be constant by design.
+        weights = np.ones_like(outputs_of([model], inputs)[:, 0]) * np.linspace(
+            1, 2, model.output_size
+        )
+        if not np.any(model.gradient(inputs, weights.astype(np.float32))):
+            raise InputError(
+                f"{model.name}: the output has no gradient with respect to the input. Remove "
+                "rounding, argmax and stop_gradient from the model, and check the preprocessing."
+            )

@@ -1,0 +1,1 @@
+"""The paper's experiments and their audit, built on the library as any user would build."""

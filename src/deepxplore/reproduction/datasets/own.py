@@ -1,0 +1,20 @@
+"""An entry under `own` in the config: the user's inputs and models."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from deepxplore.reproduction.options import Distinct, Listed, Place, Positive, Section
+
+
+class Own(Section):
+    models: Annotated[Listed[Place], Field(min_length=2)]
+    inputs: Place
+    labels: Place | None = None
+    rules: Place | None = None
+    preprocess: str | None = None
+    constraints: Annotated[Distinct[str], Field(min_length=1)] | None = None
+    tolerance: Positive | None = None
+    ignore_columns: Listed[str] = Field(default_factory=list)
+    decimal: Literal[".", ","] | None = None
+    key: str | None = None

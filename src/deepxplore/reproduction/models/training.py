@@ -1,0 +1,119 @@
+"""Deterministic training that can go on from its last finished epoch."""
+
+import io
+import itertools
+import math
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from deepxplore import files
+from deepxplore.networks.backend import Tensor, keras, tf
+from deepxplore.reproduction.datasets.prepared import Split
+from deepxplore.rows import Array
+
+
+def layer_seeds(seed: int) -> Iterator[int]:
+    """A seed for each layer, so that building a model never touches a global generator."""
+    return itertools.count(int(np.random.default_rng(seed).integers(2**30)))
+
+
+def glorot(seeds: Iterator[int]) -> dict[str, keras.Initializer]:
+    return {"kernel_initializer": keras.initializers.GlorotUniform(next(seeds))}
+
+
+def adadelta() -> keras.Optimizer:
+    """The authors' optimiser. Keras 3 would default to a rate of 0.001."""
+    return keras.optimizers.Adadelta(1.0)
+
+
+def batches(order: Array, size: int, leave_out: int, mask: bool) -> list[Array]:
+    """Even batches, since a small last one would shake the model just before it is scored.
+
+    The `leave_out` samples with the highest indexes are masked, so that every other stays in its
+    batch. Without `mask`, the others move up.
+    """
+    kept = len(order) - leave_out
+    if not mask:
+        order = order[order < kept]
+    parts = np.array_split(order, math.ceil(len(order) / size))
+    return [part[part < kept] for part in parts if part.min() < kept]
+
+
+class Trainer:
+    """The order of the samples depends on the seed and the epoch alone."""
+
+    def __init__(
+        self,
+        model: keras.Model,
+        optimizer: keras.Optimizer,
+        batch_size: int,
+        seed: int,
+        *,
+        loss: Callable[[Tensor, Tensor], Tensor] = keras.losses.sparse_categorical_crossentropy,
+        checkpoint: Path | None = None,
+    ) -> None:
+        self.model, self.optimizer, self.loss = model, optimizer, loss
+        self.batch_size, self.seed, self.checkpoint = batch_size, seed, checkpoint
+        self.epoch = 0
+        # The lowest validation loss so far, and the weights that had it.
+        self.best_loss, self.best_weights = np.inf, model.get_weights()
+        optimizer.build(model.trainable_variables)
+        self._variables = [*model.variables, *optimizer.variables]
+        batch = (
+            tf.TensorSpec(model.input_shape, model.inputs[0].dtype),
+            tf.TensorSpec((None,), tf.float32),
+        )
+        self._step = tf.function(self._train_step, input_signature=batch, autograph=False)
+        if checkpoint and checkpoint.exists():
+            self._resume(checkpoint)
+
+    def _train_step(self, inputs: Tensor, labels: Tensor) -> None:
+        with tf.GradientTape() as tape:
+            loss = tf.reduce_mean(self.loss(labels[:, None], self.model(inputs, training=True)))
+        variables = self.model.trainable_variables
+        self.optimizer.apply(tape.gradient(loss, variables), variables)
+
+    def state(self) -> list[Array]:
+        return [variable.numpy() for variable in self._variables]
+
+    def restore(self, state: list[Array], epoch: int) -> None:
+        for variable, values in zip(self._variables, state, strict=True):
+            variable.assign(values)
+        self.epoch = epoch
+
+    def train(
+        self,
+        data: Split,
+        until_epoch: int,
+        *,
+        leave_out: int = 0,
+        mask: bool = True,
+        augment: Callable[[Split, np.random.Generator], Split] | None = None,
+        validate: Callable[[], float] | None = None,
+    ) -> None:
+        """`leave_out` and `mask` are those of `batches`."""
+        while self.epoch < until_epoch:
+            rng = np.random.default_rng([self.seed, self.epoch])
+            for part in batches(rng.permutation(len(data)), self.batch_size, leave_out, mask):
+                batch = data.take(part)
+                batch = augment(batch, rng) if augment else batch
+                inputs = batch.inputs.astype(self.model.inputs[0].dtype)
+                self._step(inputs, np.asarray(batch.labels, np.float32))
+            self.epoch += 1
+            if validate and (loss := validate()) < self.best_loss:
+                self.best_loss, self.best_weights = loss, self.model.get_weights()
+            if self.checkpoint:
+                self._save(self.checkpoint)
+
+    def _save(self, path: Path) -> None:
+        content = io.BytesIO()
+        np.savez(content, self.epoch, self.best_loss, *self.state(), *self.best_weights)
+        files.write_bytes(path, content.getvalue())
+
+    def _resume(self, path: Path) -> None:
+        with np.load(path) as stored:
+            epoch, best_loss, *arrays = (stored[f"arr_{n}"] for n in range(len(stored.files)))
+        self.restore(arrays[: len(self._variables)], int(epoch))
+        self.best_loss, self.best_weights = float(best_loss), arrays[len(self._variables) :]

@@ -1,0 +1,150 @@
+"""The config's schema, which follows from the datasets and studies that are declared."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import BeforeValidator, Field, ValidationError, create_model
+
+from deepxplore.constraints.registry import CONSTRAINTS
+from deepxplore.errors import InputError
+from deepxplore.reproduction.datasets.own import Own
+from deepxplore.reproduction.datasets.registry import DATASETS
+from deepxplore.reproduction.options import (
+    Count,
+    CountOrAll,
+    Distinct,
+    Listed,
+    Part,
+    Place,
+    Section,
+    Whole,
+    unknown,
+)
+from deepxplore.reproduction.studies.campaigns import Differences
+from deepxplore.reproduction.studies.registry import STUDIES
+from deepxplore.reproduction.studies.search_options import SearchOptions
+
+T = TypeVar("T")
+NAME = "[a-z][a-z0-9_]*"  # of a dataset
+
+
+class Counts(Section):
+    seeds: Count
+    max_steps: Count
+    comparison_seeds: Count
+    comparison_steps: Count
+    shard: Count
+    scored: CountOrAll
+    coverage_draws: Count
+    timing_runs: Count
+    sweep_runs: Whole
+    step_budget: Count
+    test_shares: Distinct[Part]
+    coverage_runs: Count
+    training_digits: Annotated[Count, Field(ge=100)]
+
+
+def _over_default(entries: object) -> object:
+    """Each dataset's entry, with what it leaves out taken from `default`."""
+    if not isinstance(entries, dict) or not all(isinstance(x, dict) for x in entries.values()):
+        return entries
+    return {name: entries.get("default", {}) | entry for name, entry in entries.items()}
+
+
+def _sections(name: str, sections: Mapping[str, Any]) -> Any:
+    return create_model(name, __base__=Section, **sections)
+
+
+ByDataset = Annotated[dict[str, T], BeforeValidator(_over_default)]
+Training = _sections("Training", {name: x.recipe for name, x in DATASETS.items() if x.recipe})
+Studies = _sections(
+    "Studies",
+    {"differences": Differences}
+    | {name: study.options for name, study in STUDIES.items() if study.options.model_fields},
+)
+
+
+class Config(Section):
+    """config.yaml explains each setting."""
+
+    datasets: Distinct[str]
+    results: Place
+    seed: Whole
+    folders: dict[str, Place]
+    mirrors: Listed[Place]
+    cache: Place
+    offline: bool
+    require: Literal["any", "paper"]
+    weights: Literal["released", "train"]
+    resize: Literal["nearest", "smooth"]
+    generated: bool
+    device: Literal["auto", "cpu", "gpu"]
+    threads: dict[str, Count]
+    own: dict[Annotated[str, Field(pattern=f"^{NAME}$")], Own]
+    search: ByDataset[SearchOptions]
+    counts: ByDataset[Counts]
+    training: Training  # type: ignore[valid-type]
+    studies: Studies  # type: ignore[valid-type]
+
+
+def entry(entries: Mapping[str, T], dataset: str) -> T:
+    return entries.get(dataset, entries["default"])
+
+
+def _explained(error: ValidationError) -> InputError:
+    first = error.errors()[0]
+    place = ".".join(str(part) for part in first["loc"] if part != "[key]")
+    if first["type"] == "value_error":
+        cause = str(first["ctx"]["error"])
+    elif first["type"] == "missing":
+        cause = "it is missing. Add it."
+    else:
+        cause = f"{first['msg']}, and is {first['input']!r}. See config.yaml for what it may be."
+    return InputError(": ".join(filter(None, ("config", place, cause))))
+
+
+def _check_names(config: Config) -> None:
+    if taken := set(config.own) & {*DATASETS, "default", "all"}:
+        raise InputError(f"config: own.{taken.pop()}: this name is taken. Choose another.")
+    datasets = [*DATASETS, *config.own]
+    uses = [
+        ("datasets", "dataset", config.datasets, datasets),
+        ("folders", "dataset", list(config.folders), list(DATASETS)),
+        *(
+            (x, "dataset", getattr(config, x), [*datasets, "default"])
+            for x in ("search", "counts", "threads")
+        ),
+        *(
+            (f"own.{name}", "constraint", x.constraints or [], list(CONSTRAINTS))
+            for name, x in config.own.items()
+        ),
+    ]
+    for place, what, names, known in uses:
+        for name in names:
+            if name not in known:
+                raise InputError(f"config: {place}: {unknown(what, name, known)}")
+
+
+def _own_search(config: Config, name: str, given: Mapping[str, object]) -> SearchOptions:
+    own, changes = config.own[name], {}
+    if own.rules:  # steps are then in deviations, not in grey levels
+        changes = config.search["pdf"].model_dump(include={"step", "epsilon"} - set(given))
+    if own.tolerance:
+        changes["tolerance"] = own.tolerance
+    return entry(config.search, name).model_copy(update=changes)
+
+
+def checked(given: Mapping[str, Any]) -> Config:
+    try:
+        config = Config.model_validate(given)
+    except ValidationError as error:
+        raise _explained(error) from None
+    _check_names(config)
+    if config.generated and Path(config.results) == Path("results"):
+        raise InputError("config: generated data needs its own folder. Set `results` to another.")
+    if set("{}") & set(config.results):
+        raise InputError("config: results: Snakemake cannot use { or } in a path. Choose another.")
+    for name in config.own:
+        config.search[name] = _own_search(config, name, given["search"].get(name, {}))
+    return config

@@ -1,0 +1,62 @@
+"""What a job records of its files, its code and its machine."""
+
+import datetime
+import importlib.metadata
+import os
+import platform
+import resource
+import subprocess
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+from deepxplore import fast_paths, files
+
+PROVENANCE_VERSION = 1
+_PACKAGES = (
+    "deepxplore", "tensorflow", "keras", "keras-hub", "numpy", "pandas", "scipy", "pillow",
+    "matplotlib", "h5py", "snakemake",
+)  # fmt: skip
+
+
+def checksums(results: Path, paths: Iterable[Path]) -> dict[str, str]:
+    # Not subfolders: short of memory, Keras unpacks a model into one, perhaps for another job.
+    found = [f for path in paths for f in files.visible_files(path) if path in (f, f.parent)]
+    return {file.relative_to(results).as_posix(): files.sha256(file) for file in found}
+
+
+def _commit() -> str | None:
+    checkout = Path(__file__).parents[4]
+    if not (checkout / ".git").exists():
+        return None
+    command = ["git", "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]
+    try:
+        return subprocess.check_output(command, cwd=checkout, text=True).strip()
+    except (OSError, subprocess.CalledProcessError):
+        return None
+
+
+def _processor() -> str:
+    info = Path("/proc/cpuinfo")
+    lines = info.read_text().splitlines() if info.exists() else []
+    names = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
+    return names[0] if names else platform.processor()
+
+
+def environment(gpu: bool) -> dict[str, object]:
+    packages = {"python": platform.python_version()}
+    for name in _PACKAGES:
+        try:
+            packages[name] = importlib.metadata.version(name)
+        except importlib.metadata.PackageNotFoundError:
+            continue
+    hardware = {"processor": _processor(), "cores": os.cpu_count(), "gpu": gpu}
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return {
+        "memory_mb": peak >> (20 if sys.platform == "darwin" else 10),
+        "fast_paths_off": fast_paths.turned_off(),
+        "commit": _commit(),
+        "packages": packages,
+        "hardware": hardware | {"system": f"{platform.system()} {platform.machine()}"},
+        "finished": datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
+    }

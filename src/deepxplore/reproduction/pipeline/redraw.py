@@ -1,0 +1,29 @@
+"""Every table and figure, the audit and the report, again from the stored trials."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from deepxplore.reproduction.audit.results import Results
+from deepxplore.reproduction.pipeline.execute import execute
+from deepxplore.reproduction.pipeline.job import Spec
+from deepxplore.reproduction.render.figures import FIGURES
+from deepxplore.reproduction.render.tables import TABLES
+from deepxplore.reproduction.studies.registry import TRIALS
+
+
+def redraw(folder: Path) -> None:
+    results = Results(folder)
+
+    def draw(stage: str, record: str, trials: Iterable[str], **arguments: object) -> None:
+        paths = [results.path(name, dataset) for name in trials for dataset in results.ready]
+        arguments["evidence"] = [folder / "run.json", *paths]
+        execute(Spec.of(str(folder), stage), folder / f"provenance/{record}.json", arguments)
+
+    for name in results.having(TABLES):
+        forms = [folder / f"tables/{name}.{suffix}" for suffix in ("csv", "md", "tex")]
+        draw("table", f"tables/{name}", TABLES[name].trials, name=name, forms=forms)
+    for name in results.having(FIGURES):
+        forms = [folder / f"figures/{name}.{suffix}" for suffix in ("png", "pdf")]
+        draw("figure", f"figures/{name}", FIGURES[name].trials, name=name, forms=forms)
+    draw("audit", "audit/audit", TRIALS, verdicts=folder / "audit.csv")
+    draw("report", "report/report", TRIALS, page=folder / "report.html")

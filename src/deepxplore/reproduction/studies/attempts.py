@@ -1,0 +1,81 @@
+"""Verified suites as trials: a row for each seed tried, and a few examples."""
+
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+
+from deepxplore import rows
+from deepxplore.coverage.profile import stream
+from deepxplore.reproduction.checkpoints import Trials
+from deepxplore.reproduction.studies.subject import Subject
+from deepxplore.rows import Array
+from deepxplore.suites import examples
+from deepxplore.suites.suite import FOUND, OUTCOMES, Suite
+
+
+def _neuron_columns(subject: Subject, suite: Suite) -> dict[str, Array]:
+    """How many neurons each input was first to cover, and the share of its chosen that fired."""
+    new, fired = np.zeros(len(suite), np.int64), np.zeros(len(suite))
+    for model, network in enumerate(subject.networks):
+        covered, start = np.zeros(network.neurons, bool), 0
+        for values in stream(network, suite.inputs):
+            active, part = values > suite.settings["threshold"], slice(start, start + len(values))
+            so_far = np.logical_or.accumulate(np.vstack([covered, active]))
+            new[part] += np.diff(so_far.sum(axis=1))
+            fired[part] += active[np.arange(len(active)), suite.neurons[part, model]]
+            covered, start = so_far[-1], part.stop
+    return {"new_neurons": new, "fired": fired / len(subject.networks)}
+
+
+def attempt_trials(
+    subject: Subject, name: str, suite: Suite, released_steps: int, judged: Collection[str]
+) -> Trials:
+    """`judged` names the constraints whose finds count toward Table 2."""
+    low, high = suite.constraint.get("bounds", (0, 1))
+    is_picture = suite.inputs.ndim > 2
+    found = {
+        "survives": suite.survives.astype(int),
+        "distance": rows.distance(
+            suite.seeds, suite.inputs, suite.constraint.get("deviation", high - low)
+        ),
+        "changed": rows.changed(suite.seeds, suite.inputs),
+        "out_of_range": suite.out_of_range,
+        "flat": (np.ptp(rows.flat(suite.inputs), axis=1) == 0).astype(int) if is_picture else 0,
+        **_neuron_columns(subject, suite),
+    }
+    attempts = pd.DataFrame(suite.attempts)
+    table = attempts.join(pd.DataFrame(found, index=attempts.index[attempts.outcome == FOUND]))
+    table = table.drop(columns="target").assign(
+        arm=name.partition("-")[0],
+        constraint=suite.constraint["name"],
+        judged=int(suite.constraint["name"] in judged),
+        model=[suite.models[target]["name"] for target in attempts.target],
+        outcome=[OUTCOMES[outcome] for outcome in attempts.outcome],
+        step_cap=suite.settings["max_steps"],
+        usual_cap=min(suite.settings["max_steps"], released_steps)
+        if suite.settings["search"] == "released"
+        else suite.settings["max_steps"],
+        neurons=sum(network.neurons for network in subject.networks),
+    )
+    return list(table.to_dict("records"))
+
+
+def example_trials(subject: Subject, name: str, suite: Suite) -> Trials:
+    """The first rows of the suite, not the best-looking ones."""
+    dataset, arm, shown = subject.dataset, name.partition("-")[0], np.arange(len(suite))
+    malicious = dataset.facts.malicious_class
+    if arm not in ("paper", "released", "strong"):
+        return []
+    if malicious is not None:
+        assert subject.seed_pool.labels is not None
+        is_malware = subject.seed_pool.labels[suite.seed_index] == malicious
+        # A target can also stand apart by being the only model that still says malware.
+        is_fooled = (suite.predictions[shown, suite.target] != malicious) | (arm == "released")
+        shown = shown[is_malware & is_fooled & (suite.seed_predictions[:, 0] == malicious)]
+    # Of `released`, show a result that is lost on saving if there is one.
+    shown = shown[np.argsort(suite.survives[shown], kind="stable")]
+    return [
+        {"arm": arm, **examples.describe(suite, row, dataset.class_names, dataset.feature_names)}
+        for row in shown[: 1 if malicious is None else 2]
+    ]

@@ -1,0 +1,116 @@
+"""Figure 9: neuron coverage of equally many DeepXplore, adversarial and random inputs."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from deepxplore import rows
+from deepxplore.constraints.pictures import Light
+from deepxplore.coverage.criterion import NeuronCoverage
+from deepxplore.coverage.profile import coverage_at
+from deepxplore.reproduction.basis import weakest
+from deepxplore.reproduction.checkpoints import Trials
+from deepxplore.reproduction.options import Count, Distinct, Part, Share
+from deepxplore.reproduction.studies.searcher import Searcher
+from deepxplore.reproduction.studies.study import SEEDS, Study
+from deepxplore.reproduction.studies.subject import Subject
+from deepxplore.rows import Array
+from deepxplore.search.settings import Settings
+from deepxplore.suites.suite import Suite
+
+
+def at_random_brightness(light: Light, seeds: Array, rng: np.random.Generator) -> Array:
+    """Each seed at one of its 511 brightnesses, as a valid input."""
+    shift = rng.integers(-255, 256, len(seeds)) * light.stride
+    return light.valid(light.start(seeds) + rows.per_row(shift, seeds), seeds)
+
+
+def _at_each(thresholds: list[float], search: Callable[[float], Suite]) -> list[Suite]:
+    first = search(thresholds[0])
+    # The threshold acts through the coverage, which no seed of the first block has seen.
+    if first.summary()["seeds"] <= first.settings["block"]:
+        return [first] * len(thresholds)
+    return [first, *map(search, thresholds[1:])]
+
+
+def measure(
+    subject: Subject,
+    *,
+    shares: list[float],
+    repeats: int,
+    seeds: int,
+    max_steps: int,
+    thresholds: Annotated[Distinct[Share], Field(min_length=2)],
+    search_at_each: bool,
+    seeds_for_each: Count,
+    pgd_steps: Count,
+    pgd_share: Part,
+) -> Trials:
+    """With no `shares` of the test set, the inputs are as many as `seeds` seeds give."""
+    searcher = Searcher(subject)
+    attacks = [searcher.attack(network) for network in subject.networks]
+    usual = searcher.constraint(searcher.usual)
+    basis = weakest(subject.basis, subject.dataset.test_basis or subject.basis)
+
+    def run(share: float, repeat: int) -> Trials:
+        wanted = math.ceil(share * len(subject.test)) if share else seeds
+        tries = wanted * seeds_for_each if share else wanted
+        index = searcher.seeds(tries, f"coverage {share}", repeat)
+
+        def search(count: int, settings: Settings = searcher.paper) -> Suite:
+            seed = subject.seed_for("coverage", repeat)
+            settings = replace(settings, max_steps=max_steps, max_found=count, seed=seed)
+            batch_size = min(2 * count + 6, searcher.engine.batch_size(usual))
+            return searcher.run(index, settings, batch_size=batch_size)
+
+        if search_at_each:
+            ours = _at_each(
+                thresholds,
+                lambda t: search(wanted, replace(searcher.paper, criterion=NeuronCoverage(t))),
+            )
+        else:
+            ours = [search(wanted)] * len(thresholds)
+        if not (count := min(map(len, ours))):
+            return []
+        starts = subject.seed_pool.inputs[index[:count]]
+        rivals = {
+            "no_coverage": search(count, replace(searcher.paper, lambda2=0.0)).inputs,
+            "random": subject.test.inputs[subject.sample(count, f"random {share}", repeat)],
+        }
+        if isinstance(usual, Light):
+            rng = subject.rng(f"brightness {share}", repeat)
+            rivals["brightness"] = at_random_brightness(usual, ours[0].seeds[:count], rng)
+
+        trials: Trials = []
+        for network, attack in zip(subject.networks, attacks, strict=True):
+            own = {"fgsm": attack.fgsm(starts), "pgd": attack.pgd(starts, pgd_steps, pgd_share)}
+            sets = [
+                ("deepxplore", suite.inputs[:count], [threshold])
+                for suite, threshold in zip(ours, thresholds, strict=True)
+            ]
+            sets += [(method, inputs, thresholds) for method, inputs in (rivals | own).items()]
+            for method, inputs, levels in sets:
+                trial = {"share": share, "repeat": repeat, "model": network.name, "method": method}
+                trial |= {"wanted": count, "inputs": rows.count(inputs)}
+                trial |= {"neurons": network.neurons, "basis": basis}
+                points = zip(levels, coverage_at(network, inputs, levels), strict=True)
+                trials += [trial | {"threshold": t, "coverage": value} for t, value in points]
+        return trials
+
+    return [
+        trial
+        for share in shares or [0]
+        for repeat in range(repeats)
+        for trial in subject.checkpoints.trials(f"{share}-{repeat}", run, share, repeat)
+    ]
+
+
+STUDY = Study(
+    measure,
+    borrows=SEEDS | {"shares": "counts.test_shares", "repeats": "counts.coverage_runs"},
+    searches=True,
+)

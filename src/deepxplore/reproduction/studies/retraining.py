@@ -1,0 +1,101 @@
+"""Figure 10: does training on with generated inputs make a model more accurate?"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from deepxplore.networks.model import Model
+from deepxplore.reproduction.basis import weakest
+from deepxplore.reproduction.checkpoints import Trials
+from deepxplore.reproduction.datasets.prepared import Split
+from deepxplore.reproduction.options import Count
+from deepxplore.reproduction.studies.searcher import Searcher
+from deepxplore.reproduction.studies.study import DIGITS, MAX_STEPS, Study
+from deepxplore.reproduction.studies.subject import Subject
+from deepxplore.rows import Array
+
+
+def majority(predictions: Array) -> tuple[Array, Array]:
+    """The rows on which most models agree, and their answers there."""
+    votes = np.array([np.bincount(row).argmax() for row in predictions], np.int64)
+    decided = np.flatnonzero((predictions == votes[:, None]).mean(axis=1) > 0.5)
+    return decided, votes[decided]
+
+
+def set_aside(subject: Subject, added: int, repeat: int) -> tuple[Array, Array]:
+    """Test inputs that additions may come from, and the others, which alone are scored."""
+    order = subject.sample(None, "retraining", repeat)
+    reserved = min(10 * added, len(order) // 2)
+    return order[:reserved], order[reserved:]
+
+
+def _accuracy(network: Model, data: Split) -> float | None:
+    right = network.predict(data.inputs).argmax(axis=1) == data.labels
+    return float(right.mean()) if len(data) else None
+
+
+def measure(
+    subject: Subject,
+    *,
+    training_digits: int,
+    batch_size: int,
+    max_steps: int,
+    repeats: Count,
+    added: Count,
+    epochs: Count,
+) -> Trials:
+    from deepxplore.networks.keras_network import Network
+    from deepxplore.reproduction.models.training import Trainer, adadelta
+
+    searcher, test = Searcher(subject), subject.test
+    data, basis = subject.training_part(training_digits)
+    assert test.labels is not None and data.labels is not None
+    labels, training_labels = test.labels, data.labels
+    students = []
+    for index, original in enumerate(subject.networks):
+        model = subject.fresh_model(index)
+        model.set_weights(original.model.get_weights())
+        trainer = Trainer(model, adadelta(), batch_size, seed=0)
+        students.append((trainer, trainer.state(), Network(model), searcher.attack(original)))
+
+    def run(repeat: int) -> Trials:
+        reserved, scored = set_aside(subject, added, repeat)
+        seed = subject.seed_for("retraining", repeat)
+        settings = replace(searcher.paper, max_steps=max_steps, max_found=added, seed=seed)
+        fresh = searcher.run(scored[: len(reserved)], settings)
+        held_out, differences = test.take(scored), Split(fresh.inputs, labels[fresh.seed_index])
+        # A find on which all models differ gets no label, so more are needed than are added.
+        suite = searcher.run(reserved, replace(settings, max_found=2 * added))
+        decided, votes = (column[:added] for column in majority(suite.predictions))
+        ours, plain = Split(suite.inputs[decided], votes), test.take(reserved[: len(votes)])
+        shared = {"repeat": repeat, "added": len(ours), "basis": weakest(basis, subject.basis)}
+        shared["vote_keeps_label"] = (
+            np.mean(votes == labels[suite.seed_index[decided]]) if len(ours) else None
+        )
+        shared |= {"scored": len(held_out), "fresh": len(fresh), "training_digits": len(data)}
+
+        trials = []
+        for card, (trainer, start, student, attack) in zip(subject.cards, students, strict=True):
+            additions = {
+                "deepxplore": (ours.inputs, votes),
+                "fgsm": (attack.fgsm(plain.inputs), labels[reserved[: len(ours)]]),
+                "random": (plain.inputs, labels[reserved[: len(ours)]]),
+                "control": (ours.inputs[:0], votes[:0]),
+            }
+            for method, (inputs, answers) in additions.items():
+                trainer.restore(start, epoch=0)
+                trainer.seed = seed
+                together = Split(
+                    np.concatenate([data.inputs, inputs]), np.append(training_labels, answers)
+                )
+                for epoch in range(epochs + 1):
+                    trainer.train(together, epoch)
+                    trial = shared | {"model": card.slot, "method": method, "epoch": epoch}
+                    trial["accuracy"] = _accuracy(student, held_out)
+                    trials.append(trial | {"on_differences": _accuracy(student, differences)})
+        return trials
+
+    return [row for n in range(repeats) for row in subject.checkpoints.trials(f"{n}", run, n)]
+
+
+STUDY = Study(measure, datasets=("mnist",), borrows=DIGITS | MAX_STEPS, searches=True)

@@ -1,0 +1,37 @@
+"""A dataset's entry under `search` in the config."""
+
+from typing import Annotated
+
+from pydantic import AfterValidator
+
+from deepxplore.constraints.registry import CONSTRAINTS
+from deepxplore.reproduction.options import Count, Positive, Section, Share, Weight, unknown
+from deepxplore.search.methods.base import FoundWhen, NeuronDraw
+from deepxplore.search.methods.paper import Add, DirtTurns, Push
+
+
+def known_constraint(name: str) -> str:
+    if name not in CONSTRAINTS:
+        raise ValueError(unknown("constraint", name, CONSTRAINTS))
+    return name
+
+
+ConstraintName = Annotated[str, AfterValidator(known_constraint)]
+
+
+class SearchOptions(Section):
+    lambda1: Weight
+    lambda2: Weight
+    step: Positive
+    threshold: Share
+    neuron_draw: NeuronDraw
+    found_when: FoundWhen
+    block: Count
+    constraint: ConstraintName
+    rectangle: Count
+    dirt: Count
+    dirt_turns: DirtTurns
+    add: Add
+    push: Push
+    tolerance: Positive
+    epsilon: Positive

@@ -1,0 +1,69 @@
+"""What a study is given: one dataset, its models, and the search settings for them."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from deepxplore import rows
+from deepxplore.reproduction.basis import SUBSTITUTE, weakest
+from deepxplore.reproduction.checkpoints import NO_CHECKPOINTS, Checkpoints
+from deepxplore.reproduction.datasets.prepared import Prepared, Split
+from deepxplore.rows import Array
+
+if TYPE_CHECKING:
+    from deepxplore.networks.backend import keras
+    from deepxplore.networks.keras_network import Network
+    from deepxplore.reproduction.models.store import Card
+    from deepxplore.reproduction.studies.search_options import SearchOptions
+
+
+@dataclass
+class Subject:
+    dataset: Prepared
+    cards: Sequence[Card]
+    networks: Sequence[Network]
+    seed: int = 0
+    search: SearchOptions | None = None  # for the studies that search
+    checkpoints: Checkpoints = NO_CHECKPOINTS
+
+    @property
+    def basis(self) -> str:
+        return weakest(self.dataset.basis, *(card.basis for card in self.cards))
+
+    @functools.cached_property
+    def test(self) -> Split:
+        splits = self.dataset.splits
+        if "all" in splits and self.cards[0].pretrained:
+            return splits["all"]
+        return splits["test"] if "test" in splits else splits["seeds"]
+
+    @property
+    def seed_pool(self) -> Split:
+        return self.dataset.splits.get("seeds", self.test)
+
+    def rng(self, purpose: str, repeat: int = 0) -> np.random.Generator:
+        return np.random.default_rng([self.seed, repeat, *purpose.encode()])
+
+    def seed_for(self, purpose: str, repeat: int = 0) -> int:
+        return int(self.rng(purpose, repeat).integers(2**31))
+
+    def sample(self, count: int | None, purpose: str, repeat: int = 0) -> Array:
+        """Indexes of test inputs, without repeats; all of them if there are no more."""
+        return self.rng(purpose, repeat).permutation(len(self.test))[:count]
+
+    def training_part(self, count: int) -> tuple[Split, str]:
+        """The first `count` training inputs, and the basis of what is trained on them."""
+        train = self.dataset.splits["train"]
+        part = train.take(np.arange(min(count, rows.count(train.inputs))))
+        reduced = [SUBSTITUTE] if len(part) < len(train) else []
+        return part, weakest(self.dataset.basis, *reduced)
+
+    def fresh_model(self, index: int, **changes: Any) -> keras.Model:
+        """An untrained model with the layers of one of the subject's."""
+        card = self.cards[index]
+        return card.build_function()(**card.arguments | changes)

@@ -1,0 +1,102 @@
+"""Table 12: how many steps it takes to tell LeNet-1 from a twin that was trained almost alike."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from deepxplore.reproduction.checkpoints import Trials
+from deepxplore.reproduction.options import Count, Distinct, Whole
+from deepxplore.reproduction.studies.searcher import Searcher
+from deepxplore.reproduction.studies.study import DIGITS, EPOCHS, Study
+from deepxplore.reproduction.studies.subject import Subject
+from deepxplore.suites.suite import OUTCOMES
+
+if TYPE_CHECKING:
+    from deepxplore.networks.backend import keras
+
+
+def share_start(smaller: "keras.Model", larger: "keras.Model") -> None:
+    """Give the filters that both models have the same starting weights."""
+    merged = larger.get_weights()
+    channels = [model.get_layer("block2_conv1").filters for model in (smaller, larger)]
+    for own, shared in zip(merged, smaller.get_weights(), strict=True):
+        if own.ndim == 2:  # the dense layer's rows are (position, channel)
+            own = own.reshape(-1, channels[1], own.shape[1])
+            shared = shared.reshape(-1, channels[0], shared.shape[1])
+        own[tuple(map(slice, shared.shape))] = shared
+    larger.set_weights(merged)
+
+
+def measure(
+    subject: Subject,
+    *,
+    training_digits: int,
+    epochs: int,
+    batch_size: int,
+    repeats: Count,
+    seeds: Count,
+    timeout: Count,
+    count_timeouts: bool,
+    mask: bool,
+    fewer_samples: Distinct[Whole],
+    more_filters: Distinct[Whole],
+    more_epochs: Distinct[Whole],
+) -> Trials:
+    """The control and its twins are trained anew for each repeat."""
+    from deepxplore.networks.keras_network import Network
+    from deepxplore.reproduction.models.training import Trainer, adadelta
+
+    data, basis = subject.training_part(training_digits)
+    keep = subject.checkpoints
+    shared = {"training_digits": len(data), "count_timeouts": count_timeouts, "basis": basis}
+
+    def run(repeat: int) -> Trials:
+        seed = subject.seed_for("twins", repeat)
+
+        def trainer(name: str, extra_filters: int = 0) -> Trainer:
+            filters = [count + extra_filters for count in subject.cards[0].arguments["filters"]]
+            model = subject.fresh_model(0, filters=filters, seed=seed)
+            share_start(subject.fresh_model(0, seed=seed), model)
+            checkpoint = keep.path(f"{repeat}-{name}.npz")
+            return Trainer(model, adadelta(), batch_size, seed, checkpoint=checkpoint)
+
+        control = trainer("control")
+        control.train(data, epochs)
+        original = Network(control.model, name="control")
+
+        def tell_apart(twin: Trainer, until_epoch: int, leave_out: int = 0) -> Trials:
+            if leave_out >= len(data):
+                return [{"outcome": "not run"}]
+            twin.train(data, until_epoch, leave_out=leave_out, mask=mask)
+            searcher = Searcher(subject, [original, Network(twin.model, name="twin")])
+            settings = replace(searcher.paper, max_steps=timeout, block=seeds, seed=seed)
+            attempts = searcher.run(searcher.seeds(seeds, "twins", repeat), settings).attempts
+            columns = (attempts[name].tolist() for name in ("seed_index", "outcome", "steps"))
+            return [
+                {"seed_index": index, "outcome": OUTCOMES[outcome], "steps": steps}
+                for index, outcome, steps in zip(*columns, strict=True)
+            ]
+
+        # The zero twin is trained on its own, and then goes on to be the twins with more epochs.
+        longer = trainer("longer")
+        zero = keep.trials(f"{repeat}-zero", tell_apart, longer, epochs)
+        variations = {
+            "samples": (fewer_samples, lambda n: tell_apart(trainer(f"samples{n}"), epochs, n)),
+            "neurons": (more_filters, lambda n: tell_apart(trainer(f"filters{n}", n), epochs)),
+            "epochs": (more_epochs, lambda n: tell_apart(longer, epochs + n)),
+        }
+        return [
+            {"repeat": repeat, "varied": varied, "amount": amount, **shared}
+            | {"seed_index": np.nan, "steps": np.nan, **trial}
+            for varied, (amounts, vary) in variations.items()
+            for amount in sorted(amounts)
+            for trial in (
+                keep.trials(f"{repeat}-{varied}{amount}", vary, amount) if amount else zero
+            )
+        ]
+
+    return [trial for repeat in range(repeats) for trial in run(repeat)]
+
+
+STUDY = Study(measure, datasets=("mnist",), borrows=DIGITS | EPOCHS, searches=True)

@@ -1,0 +1,1 @@
+"""The `Method` interface, and a module for each method."""

@@ -1,0 +1,44 @@
+"""What an objective is asked, and what it answers."""
+
+from typing import Literal, NamedTuple, Protocol
+
+from deepxplore.rows import Array, Rows
+from deepxplore.search.methods.base import Score
+from deepxplore.search.oracles import Oracle, Steering, Tolerance
+
+SOFTNESS = 2.0  # in logits: how near the smallest lead another must be to count as well
+
+
+class Terms(NamedTuple):
+    """What the objective is made of."""
+
+    score: Score | Literal["log"] | None  # `log` is the log probability; None asks for no gradient
+    with_neurons: bool = True
+    tolerance: float | None = None  # of regressors
+    signed: bool = False  # whether regressors must end on both sides of zero
+
+    @classmethod
+    def under(cls, oracle: Oracle, score: Score | None, with_neurons: bool) -> "Terms":
+        tolerance = oracle.tolerance if isinstance(oracle, Tolerance) else None
+        return cls(score, with_neurons, tolerance, isinstance(oracle, Steering))
+
+
+class Aim(NamedTuple):
+    """What each row climbs toward."""
+
+    direction: Array  # (row, output); a row of zeros asks for a guess from the outputs
+    target: Array  # (row,)
+    lambda1: float
+    neurons: Array  # (row, model)
+    pulls: Array  # (row, model): each neuron's weight, which is lambda2 with a sign
+
+
+class Evaluation(NamedTuple):
+    outputs: Array  # (row, model, output)
+    leads: Array  # (row, model): above 0 where the model answers as the search wants it to
+    gradient: Array
+    direction: Array  # the aim's, with the guesses filled in
+
+
+class Objective(Protocol):
+    def __call__(self, inputs: Rows, aim: Aim) -> Evaluation: ...

@@ -1,0 +1,75 @@
+"""The objective for models of any kind: the chain rule over each model's own gradient."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import softmax
+
+from deepxplore.networks.model import Model, checked, outputs_of
+from deepxplore.rows import Array, Rows
+from deepxplore.search.objectives.base import SOFTNESS, Aim, Evaluation, Terms
+from deepxplore.search.oracles import Oracle
+
+
+class ComposedObjective:
+    """A model with no gradient is judged, and does not steer. `columns` are those to return."""
+
+    def __init__(
+        self, models: Sequence[Model], terms: Terms, oracle: Oracle, columns: Array | None = None
+    ) -> None:
+        self.models, self.terms, self.oracle, self.columns = models, terms, oracle, columns
+
+    def __call__(self, inputs: Rows, aim: Aim) -> Evaluation:
+        outputs, direction = outputs_of(self.models, inputs), aim.direction.copy()
+        if (fresh := ~direction.any(axis=1)).any():
+            direction[fresh] = self.oracle.direction(outputs[fresh], aim.target[fresh])
+        is_target = np.arange(len(self.models)) == aim.target[:, None]
+        leads, slopes = self._leads(outputs, direction[:, None], np.where(is_target, -1.0, 1.0))
+        if self.terms.score is None:
+            width = inputs.shape[1:] if self.columns is None else self.columns.shape
+            gradient = np.zeros((len(outputs), *width), np.float32)
+        else:
+            weights = self._weights(outputs, direction[:, None], leads, slopes)
+            if self.terms.score != "margin":
+                weights = weights * np.where(is_target, -aim.lambda1, 1.0)[..., None]
+            gradient = self._gradient(inputs, weights.astype(np.float32), aim)
+        return Evaluation(outputs, leads.astype(np.float32), gradient, direction)
+
+    def _leads(self, outputs: Array, direction: Array, side: Array) -> tuple[Array, Array]:
+        """Each model's lead, and its slope along that model's logits or values."""
+        if not self.models[0].regression:
+            logits = np.log(np.maximum(outputs, 1e-38))
+            rival = (logits - 1e9 * direction).argmax(axis=2, keepdims=True)
+            slopes = side[..., None] * (direction - (np.arange(logits.shape[2]) == rival))
+            return (slopes * logits).sum(axis=2), slopes
+        values, slopes = (outputs * direction).sum(axis=2), side[..., None] * direction
+        if (tolerance := self.terms.tolerance) is None:
+            return side * values, slopes
+        if not self.terms.signed:
+            values = values - values.mean(axis=1, keepdims=True)
+        return (side * values - tolerance / 2) * 8 / tolerance, slopes * 8 / tolerance
+
+    def _weights(self, outputs: Array, direction: Array, leads: Array, slopes: Array) -> Array:
+        """The score's slope along each model's logits or values."""
+        if self.terms.score == "margin":
+            weights = softmax(-leads / SOFTNESS, axis=1)[..., None] * slopes
+            is_centred = self.terms.tolerance is not None and not self.terms.signed
+            return np.asarray(weights - weights.mean(axis=1, keepdims=True) * is_centred)
+        if self.terms.score == "logit" or self.models[0].regression:
+            return np.broadcast_to(direction, outputs.shape)
+        if self.terms.score == "log":
+            return np.asarray(direction - outputs * direction.sum(axis=2, keepdims=True))
+        return np.asarray(outputs * (direction - (outputs * direction).sum(axis=2, keepdims=True)))
+
+    def _gradient(self, inputs: Rows, weights: Array, aim: Aim) -> Array:
+        total = np.zeros(inputs.shape, np.float32)
+        for index, model in enumerate(self.models):
+            if model.has_gradient:
+                total += checked(
+                    model, "gradient", model.gradient(inputs, weights[:, index]), total.shape
+                )
+            if model.neurons and aim.pulls[:, index].any():
+                chosen = np.arange(model.neurons) == aim.neurons[:, index, None]
+                pull = model.neuron_gradient(inputs, chosen * aim.pulls[:, index, None])
+                total += checked(model, "neuron_gradient", pull, total.shape)
+        return total if self.columns is None else total[:, self.columns]

@@ -1,0 +1,168 @@
+"""The suite: what a search found, what it tried, and the HDF5 file that holds both."""
+
+import dataclasses
+import io
+import json
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+from scipy import sparse
+
+from deepxplore import files, rows
+from deepxplore.errors import InputError, require_version
+from deepxplore.rows import Array, Rows
+
+FORMAT_VERSION = 1
+FOUND, FAILED, DISPUTED = 0, 1, 2
+OUTCOMES = ("found", "failed", "disputed")
+
+ROW_FIELDS = (
+    "seeds", "inputs", "seed_index", "target", "steps", "seed_predictions", "predictions",
+    "survives", "out_of_range", "neurons",
+)  # fmt: skip
+ATTEMPT_FIELDS = ("seed_index", "target", "outcome", "steps", "passes", "first_apart")
+
+
+@dataclass(frozen=True, eq=False)
+class Suite:
+    """What a search found and tried. `generate` and `Suite.load` make one.
+
+    Args:
+        settings: The method and all else that decided the result.
+        models: Each model's name, preprocessing and checksum.
+        oracle: What counted as a difference.
+        constraint: What was allowed to change.
+        seeds: The seed of each found input. This and the fields down to `parameters` have one row
+            for each found input.
+        inputs: The found inputs, in the seeds' form.
+        seed_index: Which seed it was.
+        target: The model that was to be misled.
+        steps: After how many steps it was found.
+        seed_predictions: Each model's class or value for the seed.
+        predictions: The same for the found input.
+        survives: Whether the models disagree on the stored input; false only under `released`.
+        out_of_range: How many values of what `released` judged were not allowed.
+        neurons: For each model, the goal that was drawn for the last step.
+        parameters: The constraint's own, such as `rectangle`.
+        attempts: One row for each seed tried: `seed_index`, `target`, `outcome` (0 found, 1 failed,
+            2 disputed already), `steps`, `passes` and `first_apart`.
+    """
+
+    settings: dict[str, Any]
+    models: list[dict[str, Any]]
+    oracle: dict[str, Any]
+    constraint: dict[str, Any]
+    seeds: Rows
+    inputs: Rows
+    seed_index: Array
+    target: Array
+    steps: Array
+    seed_predictions: Array
+    predictions: Array
+    survives: Array
+    out_of_range: Array
+    neurons: Array
+    parameters: dict[str, Array]
+    attempts: dict[str, Array]
+
+    def __len__(self) -> int:
+        return len(self.seed_index)
+
+    def summary(self) -> dict[str, int]:
+        """`claimed` is what the search accepted; `found` is what still differs as stored."""
+        outcome = self.attempts["outcome"]
+        return {
+            "seeds": len(outcome),
+            "disputed": int((outcome == DISPUTED).sum()),
+            "claimed": len(self),
+            "found": int(self.survives.sum()),
+            "seed_steps": int(self.attempts["passes"].sum()),
+        }
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the suite to `path` as an HDF5 file, whole or not at all."""
+        # HDF5 does not recover from a full disk, so it writes to memory.
+        content = io.BytesIO()
+        with h5py.File(content, "w") as file:
+            file.attrs["format_version"] = FORMAT_VERSION
+            for name in ("settings", "models", "oracle"):
+                file.attrs[name] = json.dumps(getattr(self, name))
+            arrays = {k: v for k, v in self.constraint.items() if isinstance(v, np.ndarray)}
+            plain = {k: v for k, v in self.constraint.items() if k not in arrays}
+            file.attrs["constraint"] = json.dumps(plain)
+            for name in ROW_FIELDS:
+                _write(file, name, getattr(self, name))
+            groups = {
+                "constraint": arrays,
+                "parameters": self.parameters,
+                "attempts": self.attempts,
+            }
+            for name, members in groups.items():
+                group = file.create_group(name)
+                for key, values in members.items():
+                    _write(group, key, values)
+        files.write_bytes(Path(path), content.getvalue())
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "Suite":
+        """Read the suite that `save` or the command wrote to `path`."""
+        if not Path(path).is_file():
+            raise InputError(f"{path}: no such file. Check the path of the suite.")
+        try:
+            with h5py.File(path, "r") as file:
+                if "attempts" not in file and "format_version" not in file.attrs:
+                    raise InputError(f"{path}: not a suite. Name a file that `generate` wrote.")
+                require_version(path, file.attrs.get("format_version"), FORMAT_VERSION)
+                described = ("settings", "models", "oracle", "constraint")
+                fields = {name: json.loads(file.attrs[name]) for name in described}
+                fields["constraint"] |= {k: _read(v) for k, v in file["constraint"].items()}
+                return cls(
+                    **fields,
+                    **{name: _read(file[name]) for name in ROW_FIELDS},
+                    parameters={key: _read(values) for key, values in file["parameters"].items()},
+                    attempts={key: _read(file["attempts"][key]) for key in ATTEMPT_FIELDS},
+                )
+        except InputError:
+            raise
+        except (OSError, KeyError, ValueError) as error:
+            raise InputError(
+                f"{path}: not a suite, or a damaged one ({error}). Generate it again."
+            ) from error
+
+
+def merge(shards: Sequence[Suite]) -> Suite:
+    """Join suites that ran one search on different seeds."""
+    first = shards[0]
+    joined = {name: rows.concatenate([getattr(s, name) for s in shards]) for name in ROW_FIELDS}
+    for group in ("parameters", "attempts"):
+        joined[group] = {
+            key: np.concatenate([getattr(shard, group)[key] for shard in shards])
+            for key in getattr(first, group)
+        }
+    return dataclasses.replace(first, **joined)
+
+
+def _write(parent: h5py.Group, name: str, values: Rows) -> None:
+    if rows.is_sparse(values):
+        group = parent.create_group(name)
+        group.attrs["shape"] = values.shape
+        ordered = values.sorted_indices()
+        for part in ("data", "indices", "indptr"):
+            _write(group, part, getattr(ordered, part))
+    else:
+        packing = {"compression": "gzip", "compression_opts": 1} if values.nbytes > 4096 else {}
+        parent.create_dataset(name, data=values, track_times=False, **packing)
+
+
+def _read(stored: h5py.Group | h5py.Dataset) -> Rows:
+    if isinstance(stored, h5py.Dataset):
+        return stored[()]
+    parts = tuple(stored[part][()] for part in ("data", "indices", "indptr"))
+    matrix = sparse.csr_array(parts, shape=tuple(stored.attrs["shape"]))
+    matrix.check_format(full_check=True)
+    return matrix
