@@ -7,6 +7,7 @@ from deepxplore.errors import InputError
 SWITCH = "DEEPXPLORE_PLAIN"  # `all`, or the paths to turn off, joined by commas
 PATHS = (
     "tiles", "shared_stage", "neuron_term", "narrow_sparse", "padding", "run_ahead", "early_start",
+    "brightness", "folding",
 )  # fmt: skip
 
 

@@ -10,7 +10,9 @@ import numpy as np
 
 from deepxplore import files
 from deepxplore.networks.backend import Tensor, keras, tf
+from deepxplore.networks.keras_layers import replacing_calls
 from deepxplore.reproduction.datasets.prepared import Split
+from deepxplore.reproduction.models.folding import folded_blocks
 from deepxplore.rows import Array
 
 
@@ -70,7 +72,7 @@ class Trainer:
             self._resume(checkpoint)
 
     def _train_step(self, inputs: Tensor, labels: Tensor) -> None:
-        with tf.GradientTape() as tape:
+        with tf.GradientTape() as tape, replacing_calls(folded_blocks(self.model)):
             loss = tf.reduce_mean(self.loss(labels[:, None], self.model(inputs, training=True)))
         variables = self.model.trainable_variables
         self.optimizer.apply(tape.gradient(loss, variables), variables)
