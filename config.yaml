@@ -54,12 +54,15 @@ counts:
   default:
     seeds: 200             # Tables 2 and 5
     max_steps: 100         # [ours] for each seed
+    other_seeds: null      # fewer seeds, and fewer steps, under the constraints that Table 2 does
+    other_steps: null      # not count; null is as many
     comparison_seeds: 200  # `paper` against `released`, `strong` and the controls
     comparison_steps: 100
     shard: 1000            # seeds in one job
     scored: null           # Table 1: test inputs; null is all
     coverage_draws: 100    # Table 6
     timing_runs: 3         # Tables 8 to 11, timed
+    time_sweeps: true      # `false` times Table 8 alone
     sweep_runs: 100        # Tables 9 to 11: more runs, whose steps alone are counted
     step_budget: 300       # [ours] for each of those runs
     test_shares: [0.01]    # Figure 9: inputs, as shares of the test set; [] takes what `seeds` give
@@ -73,16 +76,18 @@ counts:
     sweep_runs: 20
     step_budget: 100
   imagenet:
-    seeds: 3               # one step for one seed takes nearly a second on two cores
-    max_steps: 10
+    seeds: 10              # a pass takes half a second on two cores, and lighting needs few
+    other_seeds: 3
+    other_steps: 10
     comparison_seeds: 3
     comparison_steps: 3
     shard: 20
     scored: 100
     coverage_draws: 3
     timing_runs: 1
-    sweep_runs: 0
-    step_budget: 15
+    time_sweeps: false
+    sweep_runs: 5
+    step_budget: 30
     test_shares: []
     coverage_runs: 1
 

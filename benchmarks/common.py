@@ -32,8 +32,10 @@ def search_settings(dataset: str) -> SearchOptions:
 
 
 def load_searcher(results: Path, dataset: str) -> Searcher:
+    """It remembers no pass, so that one round does not gain from the round before."""
     folder = results / "models" / dataset
     cards = store.load_cards(folder)
     networks = [store.load(folder, card) for card in cards]
     data = Prepared.load(results / "data" / dataset)
-    return Searcher(Subject(data, cards, networks, search=search_settings(dataset)))
+    subject = Subject(data, cards, networks, search=search_settings(dataset))
+    return Searcher(subject, remembers=False)

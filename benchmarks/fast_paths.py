@@ -8,11 +8,15 @@ import numpy as np
 from common import load_searcher, parser
 
 from deepxplore.fast_paths import PATHS, SWITCH
+from deepxplore.reproduction.models.training import Trainer, adadelta
 from deepxplore.reproduction.studies.searcher import Searcher
+from deepxplore.reproduction.studies.subject import Subject
 
 # Seeds, and steps for each.
 SIZES = {"mnist": (500, 60), "driving": (120, 4), "imagenet": (3, 3)}
 USUAL_SIZE = (2000, 100)
+# `lighting.py` measures the first of these, and `report_folding` the second.
+SEARCH_PATHS = [path for path in PATHS if path not in ("brightness", "folding")]
 
 
 def seconds(searcher: Searcher, off: str, index: np.ndarray, steps: int, constraint: str) -> float:
@@ -22,10 +26,30 @@ def seconds(searcher: Searcher, off: str, index: np.ndarray, steps: int, constra
     return time.process_time() - started
 
 
+def epoch_seconds(subject: Subject, off: str) -> float:
+    os.environ[SWITCH], (digits, _) = off, subject.training_part(12_000)
+    trainer = Trainer(subject.fresh_model(0), adadelta(), 256, 0)
+    trainer.train(digits, 1)
+    started = time.process_time()
+    trainer.train(digits, 3)
+    return time.process_time() - started
+
+
+def report(off: str, ratios: np.ndarray) -> None:
+    low, middle, high = np.percentile(ratios, (0, 50, 100))
+    print(f"  {middle:5.2f} x ({low:.2f} to {high:.2f}) {off}", flush=True)
+
+
+def report_folding(subject: Subject, rounds: int) -> None:
+    print("mnist, training LeNet-1:")
+    ratios = [epoch_seconds(subject, "folding") / epoch_seconds(subject, "") for _ in range(rounds)]
+    report("folding", np.array(ratios))
+
+
 def main() -> None:
     options = parser(__doc__)
     options.add_argument("--rounds", type=int, default=3)
-    options.add_argument("--paths", nargs="+", default=[*PATHS, "all"])
+    options.add_argument("--paths", nargs="+", default=[*SEARCH_PATHS, "all"])
     arguments = options.parse_args()
     for dataset in arguments.datasets:
         first, (seeds, steps) = (
@@ -34,7 +58,9 @@ def main() -> None:
         )
         index = first.seeds(seeds)
         # An engine keeps what it has traced, so each choice needs its own.
-        searchers = {off: Searcher(first.subject) for off in ("", *arguments.paths)}
+        searchers = {
+            off: Searcher(first.subject, remembers=False) for off in ("", *arguments.paths)
+        }
         for off, searcher in searchers.items():
             seconds(searcher, off, index[:20], 1, first.usual)
         for constraint in first.facts.constraints[:2]:
@@ -49,8 +75,9 @@ def main() -> None:
             )
             print(f"{dataset}, {constraint}: {np.median(times[:, 0]):.1f} s with all paths")
             for off, ratios in zip(arguments.paths, times.T[1:] / times[:, 0], strict=True):
-                low, middle, high = np.percentile(ratios, (0, 50, 100))
-                print(f"  {middle:5.2f} x ({low:.2f} to {high:.2f}) {off}", flush=True)
+                report(off, ratios)
+        if dataset == "mnist":
+            report_folding(first.subject, arguments.rounds)
 
 
 if __name__ == "__main__":

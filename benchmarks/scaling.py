@@ -1,5 +1,6 @@
 """Time and peak memory of the command line as its input grows tenfold. Needs a run with MNIST."""
 
+import itertools
 import json
 import os
 import subprocess
@@ -10,6 +11,8 @@ from pathlib import Path
 
 import numpy as np
 from common import parser
+
+SEARCHES = (("occlusion", 10), ("light", 100))  # with the steps for each seed
 
 
 def measure(*arguments: object) -> tuple[dict[str, float], float, float]:
@@ -31,15 +34,15 @@ def main() -> None:
             np.save(inputs, digits[np.arange(count) % len(digits)])
             _, seconds, memory = measure("coverage", models[-1], inputs)
             print(f"coverage of {count:,}: {seconds:.1f} s with start-up, {memory:.0f} MB")
-        for count in (2_000, 20_000):
+        for (constraint, steps), count in itertools.product(SEARCHES, (2_000, 20_000)):
             np.save(inputs, digits[:count])
-            search = ("--constraint", "occlusion", "--search", "paper", "--max-steps", 10)
-            out = Path(scratch, f"{count}.h5")
+            search = ("--constraint", constraint, "--search", "paper", "--max-steps", steps)
+            out = Path(scratch, f"{constraint}-{count}.h5")
             summary, _, memory = measure(
                 "generate", *models, "--seeds", inputs, *search, "--out", out
             )
             each = 1000 * summary["search_seconds"] / count
-            print(f"search of {count:,}: {each:.2f} ms a seed, {memory:.0f} MB", flush=True)
+            print(f"{constraint}, {count:,}: {each:.2f} ms a seed, {memory:.0f} MB", flush=True)
 
 
 if __name__ == "__main__":

@@ -61,6 +61,7 @@ def test_generate_export_and_verify(cli, tmp_path):
     suite = dx.Suite.load("suite.h5")
     assert counts["found"] == len(suite) > 0
     assert set(counts) >= {"seeds", "disputed", "found", "seed_steps", "search_seconds"}
+    assert counts["model_passes"] >= counts["seed_steps"]
     assert (load_inputs(tmp_path / "pictures", (12, 12, 1)).rows[:] == suite.inputs).all()
     assert (tmp_path / "suite.html").read_text().count("<article") == len(suite)
     assert "The suite verifies" in cli("verify suite.h5 a.keras b.h5")
@@ -175,7 +176,10 @@ def test_a_model_archive_cannot_write_outside_its_folder(cli, tmp_path):
     assert not (tmp_path.parent / "escaped").exists()
 
 
-def test_an_overlay_joins_the_users_config_and_targets_are_not_swallowed():
+def test_an_overlay_joins_the_users_config_and_targets_are_not_swallowed(monkeypatch):
+    monkeypatch.setattr("os.cpu_count", lambda: 2)
+    assert snakemake_arguments([])[-2:] == ["--cores", "2"]
+    monkeypatch.setattr("os.cpu_count", lambda: 16)
     words = snakemake_arguments(["demo", "table01", "--configfile=mine.yaml"])
     assert words[-6:-2] == ["--cores", "4", "table01", "--configfile"]
     assert words[-2].endswith("overlays/demo.yaml")

@@ -42,6 +42,19 @@ def test_all_fifteen_models_ran_and_everything_is_marked(demo, results):
     )
 
 
+def test_the_console_shows_a_line_a_job_and_no_evaluations_are_left(demo, results):
+    output = (demo / "output.txt").read_text()
+    assert re.search(r"^\[\d+/\d+\] twins/mnist", output, re.MULTILINE)
+    assert len(output.splitlines()) < 150
+    assert not (results / ".evaluations").exists()
+
+
+def test_constraints_beside_table_2s_may_have_fewer_seeds(results):
+    attempts = pd.read_csv(results / "trials/differences/imagenet.csv")
+    seeds = attempts.groupby("constraint").seed_index.nunique()
+    assert seeds.to_dict() == {"light": 8, "occlusion": 4, "dirt": 4}
+
+
 def test_a_second_run_does_nothing(demo):
     assert "Nothing to be done" in run_pipeline(demo, "demo").stdout
 

@@ -20,6 +20,13 @@ def test_table_2_is_lighting_alone_and_missing_data_says_why(tmp_path):
     assert lay_out(results, "constraints").tidy.found[:3].tolist() == [25, 10, 30]
 
 
+def test_any_constraint_counts_only_the_seeds_that_each_one_tried(tmp_path):
+    trials = attempts(light=range(10), dirt=range(5, 30))
+    fewer = [x for x in trials if x["constraint"] == "light" or x["seed_index"] < 8]
+    table = lay_out(run_with(tmp_path, differences=fewer), "constraints").tidy
+    assert table.found[:3].tolist() == [3, 10, 8]
+
+
 def test_table_2_can_be_the_union(tmp_path):
     trials = attempts(judged=("light", "dirt"), light=range(10), dirt=range(5, 30))
     claim = audited(tmp_path, differences=trials)["table02.mni_c1.differences"]
@@ -87,6 +94,10 @@ def test_the_marked_cell_is_judged_in_paired_steps(tmp_path, extra_steps, verdic
     assert (claim.verdict, claim.ours.n) == (verdict, 4)
     assert note in claim.note
     assert found["table11.mnist.time.lambda2_0.5"].verdict == "not comparable"
+    untimed = audited(tmp_path, sweeps=[], sweep_steps=runs)
+    assert untimed["table11.mnist.direction_marked_fastest"].verdict == verdict
+    seconds = untimed["table11.mnist.time.lambda2_0.5"]
+    assert (seconds.ours.text, seconds.verdict) == ("not timed", "not comparable")
 
 
 def twins(repeats=3, count_timeouts=True, **steps_by_amount):

@@ -110,7 +110,7 @@ def test_coverage_at_thresholds_by_hand():
 
 def test_timing_counts_steps_and_shows_timeouts():
     subject = by_brightness(125, 155)
-    trials = timing.measure(subject, 6, 40, 4, 40, {"step": [0.01, 10]})
+    trials = timing.measure(subject, 6, 40, 4, 40, True, {"step": [0.01, 10]})
     slow, fast = (own for _, own in pd.DataFrame(trials["sweeps"]).groupby("value"))
     assert slow[["found", "steps"]].to_numpy().tolist() == [[0, 40]] * 4
     # Only the first model can be misled, which takes three steps of 10.

@@ -6,11 +6,14 @@ counts:
   default: &tiny
     seeds: 8
     max_steps: 15
+    other_seeds: null
+    other_steps: null
     comparison_seeds: 8
     comparison_steps: 10
     scored: null
     coverage_draws: 3
     timing_runs: 2
+    time_sweeps: true
     sweep_runs: 4
     step_budget: 5
     test_shares: [0.05]
@@ -18,7 +21,7 @@ counts:
     training_digits: 1000
   mnist: {seeds: 24, shard: 12, max_steps: 40}
   driving: {<<: *tiny}
-  imagenet: {<<: *tiny, test_shares: []}
+  imagenet: {<<: *tiny, test_shares: [], other_seeds: 4, time_sweeps: false}
 training:
   mnist: {epochs: 3, batch_size: 32}
   pdf: {epochs: 3}

@@ -3,11 +3,14 @@ counts:
   default: &paper
     seeds: 2000
     max_steps: 100
+    other_seeds: null
+    other_steps: null
     comparison_seeds: 2000
     comparison_steps: 100
     scored: null
     coverage_draws: 100
     timing_runs: 10
+    time_sweeps: true
     sweep_runs: 200
     step_budget: 2000
     test_shares: [0.01, 0.1]

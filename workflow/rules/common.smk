@@ -1,10 +1,13 @@
 import json
 import os
 
+from deepxplore import files
 from deepxplore.errors import InputError
 from deepxplore.reproduction.datasets.registry import DATASETS
 from deepxplore.reproduction.pipeline.config import NAME, checked
+from deepxplore.reproduction.pipeline.job import EVALUATIONS
 from deepxplore.reproduction.pipeline.plan import Plan, as_json
+from deepxplore.reproduction.pipeline.progress import Planned, ProgressLines
 from deepxplore.reproduction.pipeline.retry import answers_now
 from deepxplore.reproduction.pipeline.summary import closing_summary
 from deepxplore.reproduction.render.figures import FIGURES
@@ -40,6 +43,29 @@ PATHS = [str(CODE)] if CODE.name == "src" else []
 PATHS += filter(None, os.getenv("PYTHONPATH", "").split(os.pathsep))
 # In the environment and not in the command, so that moving the folder reruns nothing.
 os.environ.update(DEEPXPLORE_PYTHON=sys.executable, PYTHONPATH=os.pathsep.join(PATHS))
+
+
+def planned_jobs():
+    def name(job):
+        record = job.output.get("record")
+        return (
+            record.rpartition("/provenance/")[2][: -len(".json")]
+            if record
+            else job.name
+        )
+
+    return {
+        job.jobid: Planned(name(job), job.threads)
+        for job in workflow.dag.needrun_jobs()
+    }
+
+
+def show_progress():
+    """Whoever asks Snakemake for more, or runs on a cluster, gets its own log."""
+    asked = workflow.output_settings.verbose or workflow.output_settings.printshellcmds
+    if workflow.local_exec and not asked:
+        for console in (x for x in logger.handlers if x.name == "DefaultStreamHandler"):
+            console.addFilter(ProgressLines(planned_jobs, workflow.cores))
 
 
 def stage(*arguments):
@@ -104,6 +130,10 @@ def shards_of(wildcards):
 
 def seeds_of(wildcards):
     return plan.shards(wildcards.campaign, wildcards.dataset)[int(wildcards.shard)]
+
+
+def steps_of(wildcards):
+    return plan.setting(CAMPAIGNS[wildcards.campaign].max_steps, wildcards.dataset)
 
 
 def suites_for(study, dataset):

@@ -20,12 +20,19 @@ rule generate:
         search=lambda w: plan.search(w.dataset),
         first=lambda w: seeds_of(w).start,
         last=lambda w: seeds_of(w).stop,
-        max_steps=lambda w: plan.setting(CAMPAIGNS[w.campaign].max_steps, w.dataset),
+        max_steps=steps_of,
+        other_seeds=lambda w: plan.others(
+            w.campaign, w.dataset, "other_seeds", seeds_of(w).stop
+        ),
+        other_steps=lambda w: plan.others(
+            w.campaign, w.dataset, "other_steps", steps_of(w)
+        ),
     shell:
         stage(
             "--data {input.data:q} --models {input.models:q} --suites {output.suites:q}",
             "--campaign {wildcards.campaign} --seed {params.seed} --search {params.search:q}",
             "--first {params.first} --last {params.last} --max-steps {params.max_steps}",
+            "--other-seeds {params.other_seeds} --other-steps {params.other_steps}",
         )
 
 

@@ -120,7 +120,8 @@ def run(arguments: argparse.Namespace) -> int:
 
     gallery, counts = _write(arguments, suite, seeds), suite.summary()
     if arguments.json:
-        print(json.dumps(counts | {"search_seconds": round(seconds, 3)}))
+        cost = {"model_passes": suite.model_passes, "search_seconds": round(seconds, 3)}
+        print(json.dumps(counts | cost))
     else:
         print(f"{_sentence(counts)}\nSuite: {arguments.out}\nGallery: {gallery}")
     return status or int(arguments.fail_on_difference and counts["found"] > 0)

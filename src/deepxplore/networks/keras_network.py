@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from deepxplore import rows
+from deepxplore import files, rows
 from deepxplore.errors import InputError
 from deepxplore.networks import keras_layers, keras_preprocessing
 from deepxplore.networks.backend import Tensor, keras, padded, tf, unpadded
@@ -128,6 +128,14 @@ class Network(Model):
     @functools.cached_property
     def checksum(self) -> str:  # type: ignore[override]
         """SHA-256 of the weights, which unlike that of the file does not depend on its date."""
+        return self._hash_weights()
+
+    def fingerprint(self) -> str:
+        """Of what decides the outputs and the neurons. It follows the weights as they change."""
+        layers = [(layer.name, layer.shape, layer.left_out) for layer in self.inventory]
+        return files.digest([self._hash_weights(), self.preprocess, self.kind, repr(layers)])
+
+    def _hash_weights(self) -> str:
         total = hashlib.sha256()
         for weight in self.model.weights:
             total.update(np.ascontiguousarray(weight.numpy()).data)

@@ -61,12 +61,11 @@ class Blocks:
             return np.zeros(shape, bool)
         return checked(model, "covers", self.criterion.covers(model, inputs), shape) > 0
 
-    def record(self, attempts: Array, inputs: Rows) -> None:
-        """Note the inputs that these attempts found."""
+    def record(self, attempts: Array, inputs: Rows) -> int:
+        """Note the inputs that these attempts found. Returns how many went through the models."""
         blocks = attempts // self.size
-        known = zip(
-            self.models, self._by_model(self._covered_before(blocks.min() + 1)), strict=True
-        )
+        covered = self._covered_before(blocks.min() + 1)
+        known = zip(self.models, self._by_model(covered), strict=True)
         covers = np.hstack([self._covers(model, inputs, own) for model, own in known])
         for block in np.unique(blocks[(covers & ~self.covered).any(axis=1)]).tolist():
             gain = covers[blocks == block].any(axis=0) & ~self._covered_before(block + 1)
@@ -74,6 +73,7 @@ class Blocks:
                 self._gains[block] = self._gains.get(block, False) | gain
                 end = (block + 1) * self.size
                 self.stale_from = min(self.stale_from or end, end)
+        return 0 if covered.all() else len(attempts)
 
     def roll_back(self, first: int) -> None:
         self._gains = {key: gain for key, gain in self._gains.items() if key * self.size < first}

@@ -29,6 +29,7 @@ class Climb:
     ) -> None:
         self.models, self.objective, self.oracle = models, objective, oracle
         self.constraint, self.settings, self.method = constraint, settings, settings.method
+        self.model_passes = 0
 
     def start(self, number: Array, seeds: Rows, seed_index: Array, cycle: Array) -> Attempts:
         """What the models make of the seeds is filled in by their first pass."""
@@ -70,7 +71,9 @@ class Climb:
                     neurons[:, index], sign = criterion.aim(model, batch.goals[:, index], natural)
                     pulls[:, index] = lambda2 * sign
         aim = Aim(batch.direction, batch.target, self.settings.lambda1, neurons, pulls)
-        return self.objective(inputs, aim)
+        result = self.objective(inputs, aim)
+        self.model_passes += result.passes
+        return result
 
     def is_found(self, batch: Attempts, outputs: Array) -> Array:
         match self.method.found_when:

@@ -13,7 +13,11 @@ from deepxplore.networks.runtimes import as_network
 from deepxplore.rows import Array, Rows
 from deepxplore.search.climb import Climb
 from deepxplore.search.objectives.base import Objective, Terms
-from deepxplore.search.objectives.choice import objective_for
+from deepxplore.search.objectives.choice import (
+    brightness_objective,
+    follows_brightness,
+    objective_for,
+)
 from deepxplore.search.oracles import Oracle
 from deepxplore.search.progress import Progress
 from deepxplore.search.run import Run
@@ -34,11 +38,14 @@ class Interrupted(KeyboardInterrupt):
 
 
 class Engine:
-    """Searches one set of models. Keep it for many searches: each objective is traced once."""
+    """Searches one set of models. Keep it for many searches: each objective is traced once.
 
-    def __init__(self, models: Sequence[Model], oracle: Oracle) -> None:
+    Unless it `remembers`, every step is a pass through the models, as a timing needs.
+    """
+
+    def __init__(self, models: Sequence[Model], oracle: Oracle, *, remembers: bool = True) -> None:
         require_comparable(models)
-        self.models, self.oracle = list(models), oracle
+        self.models, self.oracle, self.remembers = list(models), oracle, remembers
         self._objectives: dict[object, Objective] = {}
 
     def predict(self, inputs: Rows) -> Array:
@@ -49,12 +56,20 @@ class Engine:
         score, columns = settings.method.score, constraint.columns
         # The paper's scores keep the term at lambda2 = 0, so that a sweep needs one trace.
         terms = Terms.under(oracle, score, with_neurons=settings.lambda2 > 0 or score != "margin")
-        key = (terms, constraint.encoded_state, None if columns is None else columns.tobytes())
+        by_brightness = self.remembers and follows_brightness(
+            self.models, constraint, settings.method
+        )
+        chosen = None if columns is None else columns.tobytes()
+        key = (terms, by_brightness, constraint.encoded_state, chosen)
         if key not in self._objectives:
             models = self.models
             if constraint.encoded_state:
                 models = [as_network(model).behind_first_layer() for model in models]
-            self._objectives[key] = objective_for(models, terms, oracle, columns)
+            self._objectives[key] = (
+                brightness_objective(models, terms, oracle)
+                if by_brightness
+                else objective_for(models, terms, oracle, columns)
+            )
         return self._objectives[key]
 
     def batch_size(self, constraint: Constraint) -> int:
@@ -85,7 +100,8 @@ class Engine:
         objective = self._objective(constraint, settings, oracle)
         climb = Climb(self.models, objective, oracle, constraint, settings)
         index = np.arange(rows.count(seeds)) if seed_index is None else seed_index
-        run = Run(climb, seeds, index, batch_size or self.batch_size(constraint))
+        batch_size = batch_size or objective.batch_size or self.batch_size(constraint)
+        run = Run(climb, seeds, index, batch_size)
         with tqdm(total=run.progress.end, unit="seed", disable=not progress) as bar:
             try:
                 while not run.progress.done:

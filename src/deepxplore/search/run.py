@@ -96,6 +96,7 @@ class Run:
         outputs, out_of_range = found.outputs, np.zeros(len(found), np.int64)
         if not self.method.judges_valid:
             outputs = outputs_of(self.climb.models, inputs)
+            self.climb.model_passes += len(outputs)
             out_of_range = constraint.out_of_range(attempts.state, attempts.seeds)
         return Finds(
             number=attempts.number,
@@ -120,7 +121,7 @@ class Run:
             outcomes.passes[is_found] = found.attempts.passes
             finds = self._finds(found)
             if self.blocks:
-                self.blocks.record(finds.number, finds.inputs)
+                self.climb.model_passes += self.blocks.record(finds.number, finds.inputs)
             self.finds.append(finds)
         self.outcomes.append(outcomes)
         self.progress.record(outcomes)
@@ -170,6 +171,7 @@ class Run:
             **{name: getattr(finds, name) for name in ROW_FIELDS},
             parameters=finds.parameters,
             attempts={name: getattr(outcomes, name) for name in ATTEMPT_FIELDS},
+            model_passes=self.climb.model_passes,
         )
 
 

@@ -61,7 +61,7 @@ def _try(climb: Climb, work: Work, state: Rows, cut_after_failure: Array) -> Wor
     """Judge the states, and keep those that are smaller differences."""
     attempts = replace(work.attempts, passes=work.attempts.passes + 1)
     inputs = climb.constraint.valid(state, attempts.seeds)
-    outputs, _, gradient, _ = climb.evaluate(attempts, inputs)
+    outputs, _, gradient, *_ = climb.evaluate(attempts, inputs)
     held = climb.is_found(attempts, outputs)
     distance = rows.distance(inputs, attempts.seeds, climb.constraint.unit)
     tried = replace(work, attempts=attempts, held=held, last_gradient=gradient)

@@ -51,6 +51,8 @@ class Suite:
         parameters: The constraint's own, such as `rectangle`.
         attempts: One row for each seed tried: `seed_index`, `target`, `outcome` (0 found, 1 failed,
             2 disputed already), `steps`, `passes` and `first_apart`.
+        model_passes: How many inputs the search really put through the models. It depends on what
+            they had seen before, so it is not saved, and is None for a suite that was loaded.
     """
 
     settings: dict[str, Any]
@@ -69,6 +71,7 @@ class Suite:
     neurons: Array
     parameters: dict[str, Array]
     attempts: dict[str, Array]
+    model_passes: int | None = None
 
     def __len__(self) -> int:
         return len(self.seed_index)
@@ -144,7 +147,7 @@ def merge(shards: Sequence[Suite]) -> Suite:
             key: np.concatenate([getattr(shard, group)[key] for shard in shards])
             for key in getattr(first, group)
         }
-    return dataclasses.replace(first, **joined)
+    return dataclasses.replace(first, **joined, model_passes=None)
 
 
 def _write(parent: h5py.Group, name: str, values: Rows) -> None:

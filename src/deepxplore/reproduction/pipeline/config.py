@@ -32,12 +32,15 @@ NAME = "[a-z][a-z0-9_]*"  # of a dataset
 class Counts(Section):
     seeds: Count
     max_steps: Count
+    other_seeds: CountOrAll
+    other_steps: CountOrAll
     comparison_seeds: Count
     comparison_steps: Count
     shard: Count
     scored: CountOrAll
     coverage_draws: Count
     timing_runs: Count
+    time_sweeps: bool
     sweep_runs: Whole
     step_budget: Count
     test_shares: Distinct[Part]

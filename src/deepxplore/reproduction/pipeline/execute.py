@@ -14,7 +14,8 @@ from pydantic_core import to_jsonable_python
 
 from deepxplore import files
 from deepxplore.reproduction.checkpoints import Checkpoints
-from deepxplore.reproduction.pipeline.job import READ, WRITTEN, Job, Spec
+from deepxplore.reproduction.pipeline.code_digest import code_digest
+from deepxplore.reproduction.pipeline.job import EVALUATIONS, READ, WRITTEN, Job, Spec
 from deepxplore.reproduction.pipeline.provenance import PROVENANCE_VERSION, checksums, environment
 
 
@@ -48,7 +49,13 @@ def execute(spec: Spec, record: Path, given: Mapping[str, object], gpu: bool = F
             "inputs": checksums(results, inputs),
         }
         del provenance["results"]
-        job = Job(results, spec.dataset or "", Checkpoints(scratch / files.digest(provenance)))
+        rounding = [spec.dataset, spec.threads, gpu, code_digest(["deepxplore.search.engine"])]
+        job = Job(
+            results,
+            spec.dataset or "",
+            Checkpoints(scratch / files.digest(provenance)),
+            results / EVALUATIONS / files.digest(rounding),
+        )
         importlib.import_module(spec.modules[0]).run(job, **arguments)
 
         provenance |= {

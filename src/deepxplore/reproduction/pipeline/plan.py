@@ -120,6 +120,11 @@ class Plan:
         )
         return [range(seeds)[n * size : (n + 1) * size] for n in range(math.ceil(seeds / size))]
 
+    def others(self, campaign: str, dataset: str, count: str, most: int) -> int:
+        """A count for the constraints beside the usual one, which has `most`."""
+        is_aside = campaign == "differences" and not self.config.studies.differences.union  # type: ignore[attr-defined]
+        return min(self.setting(f"counts.{count}", dataset) or most, most) if is_aside else most
+
     def study_job(self, study: str, dataset: str) -> str:
         return self.job("study", dataset, studies.module_of(study), timed=STUDIES[study].timed)
 

@@ -39,7 +39,7 @@ def measure(
     searcher = Searcher(subject)
 
     def run(repeat: int) -> Trials:
-        index, trials = searcher.seeds(seeds, "diversity", repeat), []
+        index, trials = searcher.seeds(seeds, repeat=repeat), []
         for lambda2 in (0, 1):
             seed = subject.seed_for("diversity", repeat)
             settings = replace(

@@ -59,7 +59,7 @@ def measure(
     def run(share: float, repeat: int) -> Trials:
         wanted = math.ceil(share * len(subject.test)) if share else seeds
         tries = wanted * seeds_for_each if share else wanted
-        index = searcher.seeds(tries, f"coverage {share}", repeat)
+        index = searcher.seeds(tries, repeat=repeat)
 
         def search(count: int, settings: Settings = searcher.paper) -> Suite:
             seed = subject.seed_for("coverage", repeat)

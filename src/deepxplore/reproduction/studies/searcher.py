@@ -29,10 +29,12 @@ from deepxplore.suites.suite import Suite
 class Searcher:
     """`paper`, `released` and `strong` are the settings of each method for this subject."""
 
-    def __init__(self, subject: Subject, models: Sequence[Model] | None = None) -> None:
+    def __init__(
+        self, subject: Subject, models: Sequence[Model] | None = None, *, remembers: bool = True
+    ) -> None:
         assert subject.search, "the study must declare that it searches"
         self.subject, self.config, self.facts = subject, subject.search, subject.dataset.facts
-        self.engine = Engine(models or subject.networks, self._oracle())
+        self.engine = Engine(models or subject.networks, self._oracle(), remembers=remembers)
         self.usual = self.facts.usual_constraint(self.config.constraint)
 
     def _oracle(self) -> Oracle:
@@ -102,7 +104,10 @@ class Searcher:
     def seeds(
         self, count: int, purpose: str = "seeds", repeat: int = 0, among: Array | None = None
     ) -> Array:
-        """Random inputs of the seed pool on which the models agree, or all that there are."""
+        """Random inputs of the seed pool on which the models agree, or all that there are.
+
+        Studies that name no `purpose` start from the same seeds, and so share their evaluations.
+        """
         pool, wanted = self.subject.seed_pool, self.facts.seed_class
         order = self.subject.rng(purpose, repeat).permutation(len(pool) if among is None else among)
         if wanted is not None and pool.labels is not None:

@@ -19,7 +19,7 @@ def measure(
     can take each turn in one batch and one block."""
     searcher = Searcher(subject)
     caps = [min(max_steps, step_budget - spent) for spent in range(0, step_budget, max_steps)]
-    seeds = [searcher.seeds(runs, "sweep steps", turn) for turn in range(len(caps))]
+    seeds = [searcher.seeds(runs, repeat=turn) for turn in range(len(caps))]
     count = min(map(len, seeds))
 
     def sweep(name: str, value: float) -> Trials:

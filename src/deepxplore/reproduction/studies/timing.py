@@ -69,10 +69,11 @@ def measure(
     max_steps: int,
     repeats: int,
     step_budget: int,
+    time_sweeps: bool,
     sweeps: Sweeps,
 ) -> dict[str, Trials]:
-    whole = Searcher(subject)
-    reduced = Searcher(subject, [without_dense_layers(network) for network in subject.networks])
+    whole = Searcher(subject, remembers=False)
+    reduced = Searcher(subject, list(map(without_dense_layers, subject.networks)), remembers=False)
     pools = [whole.seeds(min(seeds, step_budget), "timing", repeat) for repeat in range(repeats)]
     if not len(pools[0]):
         return {"full_coverage": [], "sweeps": []}
@@ -101,13 +102,13 @@ def measure(
         return [setting | {"repeat": repeat, **run.last} for repeat, run in enumerate(runs)]
 
     keep = subject.checkpoints.trials
-    for searcher in (whole, reduced):
+    for searcher in (whole, reduced) if time_sweeps else (reduced,):
         _warm_up(searcher, pools[0][:1])
     return {
         "full_coverage": [row for n in range(repeats) for row in keep(f"{n}", full_coverage, n)],
         "sweeps": [
             row
-            for name, values in sweeps.items()
+            for name, values in (sweeps if time_sweeps else {}).items()
             for value in values
             for row in keep(f"{name}-{value}", sweep, name, value)
         ],
@@ -123,7 +124,12 @@ def _warm_up(searcher: Searcher, index: Array) -> None:
 
 STUDY = Study(
     measure,
-    borrows=SEEDS | {"repeats": "counts.timing_runs", "step_budget": "counts.step_budget"},
+    borrows=SEEDS
+    | {
+        "repeats": "counts.timing_runs",
+        "step_budget": "counts.step_budget",
+        "time_sweeps": "counts.time_sweeps",
+    },
     searches=True,
     gives=("full_coverage", "sweeps"),
     timed=True,

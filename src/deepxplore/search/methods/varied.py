@@ -48,6 +48,10 @@ class Varied(Method):
     def move(self, walk: Walk, gradient: Array, constraint: Constraint, step: float) -> Rows:
         return self._stepping.move(walk, gradient, constraint, step)
 
+    @property
+    def leaves_gradient_to_constraint(self) -> bool:
+        return self._stepping.leaves_gradient_to_constraint
+
     def place(self, seeds: Rows, draws: Draws) -> dict[str, Array]:
         return self.method.place(seeds, draws)
 

@@ -38,7 +38,10 @@ class Evaluation(NamedTuple):
     leads: Array  # (row, model): above 0 where the model answers as the search wants it to
     gradient: Array
     direction: Array  # the aim's, with the guesses filled in
+    passes: int  # how many of the rows went through the models
 
 
 class Objective(Protocol):
+    batch_size: int | None  # the rows to step at once, if the models do not decide that
+
     def __call__(self, inputs: Rows, aim: Aim) -> Evaluation: ...

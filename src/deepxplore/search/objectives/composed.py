@@ -14,26 +14,36 @@ from deepxplore.search.oracles import Oracle
 class ComposedObjective:
     """A model with no gradient is judged, and does not steer. `columns` are those to return."""
 
+    batch_size: int | None = None
+
     def __init__(
         self, models: Sequence[Model], terms: Terms, oracle: Oracle, columns: Array | None = None
     ) -> None:
         self.models, self.terms, self.oracle, self.columns = models, terms, oracle, columns
 
     def __call__(self, inputs: Rows, aim: Aim) -> Evaluation:
-        outputs, direction = outputs_of(self.models, inputs), aim.direction.copy()
+        outputs = outputs_of(self.models, inputs)
+        direction, leads, weights = self.weigh(outputs, aim)
+        if weights is None:
+            width = inputs.shape[1:] if self.columns is None else self.columns.shape
+            gradient = np.zeros((len(outputs), *width), np.float32)
+        else:
+            gradient = self._gradient(inputs, weights, aim)
+        return Evaluation(outputs, leads, gradient, direction, len(outputs))
+
+    def weigh(self, outputs: Array, aim: Aim) -> tuple[Array, Array, Array | None]:
+        """The direction, the leads, and the objective's slope along each logit or value."""
+        direction, weights = aim.direction.copy(), None
         if (fresh := ~direction.any(axis=1)).any():
             direction[fresh] = self.oracle.direction(outputs[fresh], aim.target[fresh])
         is_target = np.arange(len(self.models)) == aim.target[:, None]
         leads, slopes = self._leads(outputs, direction[:, None], np.where(is_target, -1.0, 1.0))
-        if self.terms.score is None:
-            width = inputs.shape[1:] if self.columns is None else self.columns.shape
-            gradient = np.zeros((len(outputs), *width), np.float32)
-        else:
+        if self.terms.score is not None:
             weights = self._weights(outputs, direction[:, None], leads, slopes)
             if self.terms.score != "margin":
                 weights = weights * np.where(is_target, -aim.lambda1, 1.0)[..., None]
-            gradient = self._gradient(inputs, weights.astype(np.float32), aim)
-        return Evaluation(outputs, leads.astype(np.float32), gradient, direction)
+            weights = weights.astype(np.float32)
+        return direction, leads.astype(np.float32), weights
 
     def _leads(self, outputs: Array, direction: Array, side: Array) -> tuple[Array, Array]:
         """Each model's lead, and its slope along that model's logits or values."""

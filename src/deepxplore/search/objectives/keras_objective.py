@@ -23,6 +23,8 @@ class KerasObjective:
     It copies some of the weights, so make a new one after training.
     """
 
+    batch_size: int | None = None
+
     def __init__(
         self, networks: Sequence[Network], terms: Terms, columns: Array | None = None
     ) -> None:
@@ -75,7 +77,7 @@ class KerasObjective:
                 raise network.not_finite()
         if rows.is_sparse(inputs) and not self.sparse:
             gradient = gradient[:, self.columns]
-        return Evaluation(outputs, leads, gradient, direction)
+        return Evaluation(outputs, leads, gradient, direction, len(feed))
 
     def _step(
         self,

@@ -15,6 +15,7 @@ from deepxplore.reproduction.audit.results import Results
 
 SWEEPS = {"table09": ("step", "s"), "table10": ("lambda1",) * 2, "table11": ("lambda2",) * 2}
 NO_TWIN = Estimate(text="not run", note="the twin needs more digits than there are")
+NOT_TIMED = Estimate(text="not timed", note="only the steps were counted")
 # From what each run spent, and whether it finished, to an estimate.
 Cost: TypeAlias = Callable[[pd.Series, pd.Series], Estimate]
 
@@ -75,16 +76,19 @@ def marked_lead(steps: pd.DataFrame, marked: str) -> Estimate:
 
 def sweep(item: str, results: Results) -> Measures:
     parameter, name = SWEEPS[item]
-    untimed = dict(results.each("sweep_steps"))
-    for dataset, timed in results.each("sweeps"):
-        basis, more = timed.basis.iloc[0], untimed.get(dataset, timed[:0])
-        trials = pd.concat([timed.assign(timed=True), more.assign(timed=False)])
+    runs: dict[str, list[pd.DataFrame]] = {}
+    for kind in ("sweep_steps", "sweeps"):
+        for dataset, own in results.each(kind):
+            runs.setdefault(dataset, []).append(own.assign(timed=kind == "sweeps"))
+    for dataset, parts in runs.items():
+        trials = pd.concat(parts[::-1])
+        basis = trials.basis.iloc[0]
         steps = {}
         for value, own in trials[trials.parameter == parameter].groupby("value"):
             setting, clocked = f"{name}={value:g}", own[own.timed]
             steps[setting] = own.set_index(["timed", "repeat"]).steps
             yield from Row(item, dataset, basis, setting=setting)(
-                time=_cost(clocked.seconds, clocked.found > 0),
+                time=_cost(clocked.seconds, clocked.found > 0) if len(clocked) else NOT_TIMED,
                 runs=Estimate(len(clocked)),
                 steps=over_repeats(own.steps).within(0).noting(timed_out(own.found > 0)),
             )

@@ -44,11 +44,12 @@ def table02(results: Results) -> Measures:
 
 
 def constraints(results: Results) -> Measures:
-    """Table 2's search under each constraint on pictures, and under any of them."""
+    """Table 2's search under each constraint on pictures, and under any where all were tried."""
     for dataset, trials in results.each("differences"):
         for model, own in agreed(trials).groupby("model"):
             if own.constraint.nunique() > 1:
-                for name, part in [*own.groupby("constraint"), ("any", own)]:
+                tries = own.groupby("seed_index").constraint.transform("nunique")
+                for name, part in [*own.groupby("constraint"), ("any", own[tries == tries.max()])]:
                     setting = f"constraint={name}"
                     row = Row("constraints", dataset, own.basis.iloc[0], model, setting)
                     yield from row(**yield_of(part), flat=_flat(part))

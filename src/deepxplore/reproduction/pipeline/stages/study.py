@@ -6,6 +6,7 @@ from pydantic import Json
 
 from deepxplore.reproduction.datasets.prepared import Prepared
 from deepxplore.reproduction.models import store
+from deepxplore.reproduction.pipeline import evaluations
 from deepxplore.reproduction.pipeline.job import Input, Inputs, Job, Outputs
 from deepxplore.reproduction.studies.search_options import SearchOptions
 from deepxplore.reproduction.studies.study import declared
@@ -37,7 +38,8 @@ def run(
     subject = load_subject(job, data, models, seed, search)
     for folder in suites:
         options["suites"] = {path.stem: Suite.load(path) for path in sorted(folder.glob("*.h5"))}
-    result = declared(study).measure(subject, **options)
+    with evaluations.shared(job.evaluations, subject.networks if search else ()):
+        result = declared(study).measure(subject, **options)
     tables = result if isinstance(result, dict) else {study: result}
     for path in trials:
         write_trials(path, tables[path.parent.name], subject.basis)
