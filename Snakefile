@@ -31,7 +31,9 @@ rule all:
 
 onstart:
     or_exit(plan.lock)
+    show_progress()
 
 
 onsuccess:
+    files.remove(Path(RESULTS, EVALUATIONS))
     print(closing_summary(Path(RESULTS), plan.started), file=sys.stderr)

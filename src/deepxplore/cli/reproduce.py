@@ -5,6 +5,7 @@ import os
 import sys
 from pathlib import Path
 
+MOST_CORES = 4
 _PACKAGE = Path(__file__).parents[1]
 WORKFLOW = _PACKAGE / "_workflow" if (_PACKAGE / "_workflow").is_dir() else _PACKAGE.parents[1]
 
@@ -22,8 +23,8 @@ def snakemake_arguments(words: list[str]) -> list[str]:
     if flags:
         words[flags[-1] + 1 : flags[-1] + 1] = overlay
     # --cores comes last, because the options before it would swallow a target.
-    usual = ["--resources", "gpu=1", "--snakefile", str(WORKFLOW / "Snakefile"), "--cores", "4"]
-    return [*first, *usual, *words]
+    usual = ["--resources", "gpu=1", "--snakefile", str(WORKFLOW / "Snakefile")]
+    return [*first, *usual, "--cores", str(min(MOST_CORES, os.cpu_count() or 1)), *words]
 
 
 def run(arguments: argparse.Namespace) -> int:
