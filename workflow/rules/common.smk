@@ -48,10 +48,13 @@ os.environ.update(DEEPXPLORE_PYTHON=sys.executable, PYTHONPATH=os.pathsep.join(P
 def planned_jobs():
     def name(job):
         record = job.output.get("record")
+        if record is None:
+            return job.name
         return (
-            record.rpartition("/provenance/")[2][: -len(".json")]
-            if record
-            else job.name
+            Path(record)
+            .relative_to(Path(RESULTS, "provenance"))
+            .with_suffix("")
+            .as_posix()
         )
 
     return {
