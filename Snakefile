@@ -32,6 +32,7 @@ rule all:
 onstart:
     or_exit(plan.lock)
     show_progress()
+    stop_polling()
 
 
 onsuccess:

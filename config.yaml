@@ -67,6 +67,7 @@ counts:
     step_budget: 300       # [ours] for each of those runs
     test_shares: [0.01]    # Figure 9: inputs, as shares of the test set; [] takes what `seeds` give
     coverage_runs: 3       # Figure 9
+    ceilings: true         # whether to try every brightness of the MNIST and Driving seeds
     training_digits: 12000 # Table 12, Figure 10 and pollution
   driving:
     seeds: 30
@@ -141,9 +142,108 @@ studies:
     repeats: 3
     added: 100             # [p. 14]
     epochs: 5              # [p. 14]
+    start_accuracy: null   # [ours] start from Table 1's models, or from ones trained only this far
+    scored_on: test        # [ours] or `test_and_differences`, which adds fresh differences
   pollution:
     repeats: 1
     share: 0.3             # [p. 14] of the 9s are labelled 1
     constraint: light      # [p. 10]
     queries: 100           # [ours] generated inputs
     noise: 25              # [ours] its deviation in grey levels, for the control with noisy 9s
+
+# Other ways to read the paper. Each reruns the items that it `touches`, on MNIST and PDF unless it
+# names `datasets`, with all else unchanged. Add your own, or set one to null. The default run has
+# the cheap ones, and `./run readings` all. See docs/configuration.md.
+readings:
+  target_alone:
+    point: what counts as found
+    reading: the target leaves alone
+    touches: [table02, table05, table08, figure09]
+    search: {found_when: target}
+  any_dispute:             # [p. 7] by its wording
+    point: what counts as found
+    reading: any dispute
+    touches: [table02, table05, table08, figure09]
+    search: {found_when: any}
+  released_claimed:
+    point: the search
+    reading: released code, as claimed
+    touches: [table02, table05, table08, table09, table10, table11, table12, figure09]
+    method: released_claimed
+    counts: {max_steps: 50}  # [code] the first author's advice
+  released_stored:
+    point: the search
+    reading: released code, as stored
+    touches: [table02, table05, table08, table09, table10, table11, table12, figure09]
+    method: released_stored
+    counts: {max_steps: 50}
+  occlusion:               # the first author's later advice
+    point: the constraint on pictures
+    reading: occlusion
+    touches: [table02, table08, table12, figure09, figure10, pollution]
+    datasets: [mnist]
+    search: {constraint: occlusion}
+    studies: {pollution: {constraint: occlusion}}
+  no_constraint:
+    point: the constraint on pictures
+    reading: no constraint
+    touches: [pollution]
+    studies: {pollution: {constraint: none}}
+  more_steps:
+    point: the step cap
+    reading: up to 1,000 steps
+    touches: [table02, table05]
+    dear: true
+    counts: {max_steps: 1000}
+  block_of_one:
+    point: seeds between updates of coverage
+    reading: coverage updated after each seed
+    touches: [table02, table05, figure09]
+    dear: true
+    search: {block: 1}
+  best_feature:
+    point: Drebin's step
+    reading: only the best feature is added
+    touches: [table02, figure09]
+    datasets: [drebin]
+    search: {add: best}
+  unscaled:
+    point: scaling outside Table 6
+    reading: no scaling
+    touches: [table05, table07, table08, figure09]
+    scaled: false
+  threshold_0:
+    point: a threshold that is not given
+    reading: threshold 0
+    touches: [table07, whole_test_set]
+    studies: {overlap: {threshold: 0}, whole_test_set: {threshold: 0}}
+  threshold_25:
+    point: a threshold that is not given
+    reading: threshold 0.25
+    touches: [whole_test_set]
+    studies: {whole_test_set: {threshold: 0.25}}
+  threshold_50:
+    point: a threshold that is not given
+    reading: threshold 0.5
+    touches: [table07, whole_test_set]
+    studies: {overlap: {threshold: 0.5}, whole_test_set: {threshold: 0.5}}
+  threshold_75:
+    point: a threshold that is not given
+    reading: threshold 0.75
+    touches: [table07]
+    studies: {overlap: {threshold: 0.75}}
+  no_timeouts:
+    point: timeouts
+    reading: timeouts left out
+    touches: [table12]
+    studies: {twins: {count_timeouts: false}}
+  weak_start:              # [p. 14] the curves of Figure 10 begin at 93 to 95%
+    point: where retraining starts
+    reading: models trained only to 93%
+    touches: [figure10]
+    studies: {retraining: {start_accuracy: 0.93}}
+  with_differences:
+    point: what retraining scores
+    reading: test set with fresh differences
+    touches: [figure10]
+    studies: {retraining: {scored_on: test_and_differences}}

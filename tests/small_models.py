@@ -4,11 +4,13 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
+from support import search_options
 
 from deepxplore import Network
 from deepxplore.networks.backend import keras
-from deepxplore.reproduction.datasets.prepared import Split
+from deepxplore.reproduction.datasets.prepared import Facts, Prepared, Split
 from deepxplore.reproduction.models.training import Trainer, glorot, layer_seeds
+from deepxplore.reproduction.studies.subject import Subject
 
 
 def linear(kernel, bias=None, activation=None, shape=None):
@@ -66,3 +68,14 @@ def write_the_manuals_files(seeds, rules):
         linear([[0, slope], [0, 0], [0, 0]], [0, -4]).save(f"{name}.keras")
     Path("rows.csv").write_text("id,pages,size,signed\nx,1,20.5,0\ny,4,9.5,1\n")
     Path("rules.csv").write_text(rules)
+
+
+def by_brightness(*levels):
+    """Grey pictures at 100, and models that say class 1 above their level."""
+    kernel, pictures = np.tile([0, 0.025], (4, 1)), np.full((6, 2, 2, 1), 100, np.uint8)
+    networks = [Network(linear(kernel, [0, -n / 10], shape=(2, 2, 1))) for n in levels]
+    dataset = Prepared(
+        "", "generated", Facts(("light",)), {"test": Split(pictures, np.zeros(6, int))}
+    )
+    search = search_options(lambda2=0, rectangle=1, dirt=1)
+    return Subject(dataset, [], networks, search=search)

@@ -99,7 +99,7 @@ STAGES = {
         ("search/run.py", "# Finds are", "# Inputs found are", set()),
         ("search/run.py", "The state of one search.", "One search.", set()),
         ("search/shrinking.py", "= 0.4", "= 0.5", {"search"}),
-        ("reproduction/render/figures.py", "#0072B2", "#000000", {"figure", "report"}),
+        ("reproduction/render/figures/style.py", "#0072B2", "#000000", {"figure", "report"}),
         ("suites/templates/style.css", "72rem", "60rem", {"report"}),
         ("reproduction/audit/claims.csv", "98.33", "98.34", {"table", "figure", "report"}),
         ("reproduction/studies/overlap.py", "20 * count", "30 * count", {"overlap"}),

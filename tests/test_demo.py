@@ -13,7 +13,7 @@ from support import differences_between, run_pipeline, uses_demo
 
 from deepxplore.cli.main import main
 from deepxplore.reproduction.pipeline.lock import lock_results
-from deepxplore.reproduction.render.figures import FIGURES
+from deepxplore.reproduction.render.figures.registry import FIGURES
 from deepxplore.reproduction.render.tables import TABLES
 
 pytestmark = uses_demo
@@ -37,7 +37,7 @@ def test_all_fifteen_models_ran_and_everything_is_marked(demo, results):
     assert list(audit) == ["id", "paper", "ours", "low", "high", "n", "basis", "verdict", "note"]
     assert set(audit.verdict) == {"no verdict", "not run"}
     assert re.search(
-        r"Claims: \d+ no verdict.*\nReport: results/demo/report.html",
+        r"(cannot be judged here  .*\n){14}\nReport: results/demo/report.html",
         (demo / "output.txt").read_text(),
     )
 
@@ -45,7 +45,7 @@ def test_all_fifteen_models_ran_and_everything_is_marked(demo, results):
 def test_the_console_shows_a_line_a_job_and_no_evaluations_are_left(demo, results):
     output = (demo / "output.txt").read_text()
     assert re.search(r"^\[\d+/\d+\] twins/mnist", output, re.MULTILINE)
-    assert len(output.splitlines()) < 150
+    assert len(output.splitlines()) < 170
     assert not (results / ".evaluations").exists()
 
 
@@ -55,6 +55,13 @@ def test_constraints_beside_table_2s_may_have_fewer_seeds(results):
     assert seeds.to_dict() == {"light": 8, "occlusion": 4, "dirt": 4}
 
 
+def test_the_dear_readings_wait_for_their_target(demo, results):
+    assert set(pd.read_csv(results / "readings.csv").id.str[:7]) == {"table02", "table07"}
+    planned = run_pipeline(demo, "demo", "readings", "--dry-run").stdout
+    jobs = set(re.findall(r"log: results/demo/logs/(\S+)\.log", planned))
+    assert jobs == {"more_readings/twins-mnist", "audit/audit", "figures/readings", "report/report"}
+
+
 def test_a_second_run_does_nothing(demo):
     assert "Nothing to be done" in run_pipeline(demo, "demo").stdout
 
@@ -62,7 +69,7 @@ def test_a_second_run_does_nothing(demo):
 @pytest.mark.parametrize(
     ("change", "reruns"),
     [
-        ("studies={overlap: {pairs: 21}}", {"overlap/mnist"}),
+        ("studies={overlap: {pairs: 21}}", {"overlap/mnist", "readings/overlap-mnist"}),
         ("counts={pdf: {coverage_draws: 4}}", {"code_coverage/pdf"}),
         (
             "search={drebin: {lambda1: 3}}",
@@ -99,6 +106,10 @@ def test_the_audit_passes_and_then_names_each_edit(results, tmp_path, capsys):
     for name, old, new in [
         ("trials/accuracy/pdf.csv", "402", "403"),
         ("tables/table07.csv", "268", "269"),
+        ("claims.csv", "cannot be judged here", "holds"),
+        ("readings.csv", "no verdict", "reproduced"),
+        ("tables/ceilings.csv", "53.65", "53.6"),
+        ("trials/readings/overlap/mnist/unscaled.csv", "268", "269"),
     ]:
         (copy / name).write_text((copy / name).read_text().replace(old, new, 1))
     with h5py.File(copy / "suites/pdf/comparison/strong-features.h5", "r+") as suite:
@@ -113,6 +124,10 @@ def test_the_audit_passes_and_then_names_each_edit(results, tmp_path, capsys):
         "tables/table07.csv: line 2 does not follow",
         "strong-features.h5: the models agree on the stored input: 1 of",
         "figures/figure09.pdf: missing",
+        "claims.csv: line 2 does not follow",
+        "readings.csv: line 2 does not follow",
+        "tables/ceilings.csv: line 2 does not follow",
+        "overlap/mnist/unscaled.csv: edited",
     ):
         assert complaint in output
 
@@ -173,10 +188,17 @@ def test_the_report_in_a_browser_with_no_network(results):
         page.goto((results / "report.html").as_uri())
         shown = page.locator("#claim-table tbody tr:visible")
         assert shown.count() == len(pd.read_csv(results / "audit.csv"))
-        page.get_by_label("Search the claims").fill("table01.pdf_c2")
+        page.get_by_label("Search the cells").fill("table01.pdf_c2")
         assert shown.count() == 2
         page.locator("#grid a[data-experiment=table02][data-dataset=mnist]").click()
         assert shown.count() == 3
+        page.locator("#claim-classes a[data-claim]").click()
+        assert shown.count() == 1
+        page.locator("#table07 [data-evidence]").last.click()
+        opened = page.locator("dialog").inner_text()
+        for part in ("within 10% of our mean", "pairs = 20", "Its 3 trials", "classes = same"):
+            assert part in opened
+        page.get_by_role("button", name="Close").click()
         assert page.evaluate("document.documentElement.scrollWidth") == 390
         assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
         anchors = (

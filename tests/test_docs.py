@@ -14,7 +14,7 @@ from test_config import config
 import deepxplore as dx
 from deepxplore.cli.main import main
 from deepxplore.reproduction.audit.claims import assumptions
-from deepxplore.reproduction.render.figures import FIGURES
+from deepxplore.reproduction.render.figures.registry import FIGURES
 from deepxplore.reproduction.render.tables import TABLES
 
 pytestmark = pytest.mark.xdist_group("search")
@@ -70,7 +70,8 @@ def test_links_lead_somewhere_and_every_target_is_listed():
         for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
             assert (page.parent / link).exists(), (page, link)
     experiments = (ROOT / "docs/experiments.md").read_text()
-    assert [name for name in TABLES | FIGURES if f"`{name}`" not in experiments] == []
+    names = {name.removesuffix("_details") for name in TABLES | FIGURES}
+    assert [name for name in names if f"`{name}`" not in experiments] == []
 
 
 def test_every_public_name_imports_and_is_documented():

@@ -1,7 +1,9 @@
 import logging
 
 from deepxplore.reproduction.pipeline.progress import Planned, ProgressLines, usual_seconds
+from deepxplore.reproduction.studies.campaigns import CAMPAIGNS
 from deepxplore.reproduction.studies.registry import STUDIES
+from deepxplore.reproduction.trials import CHEAP, DEAR
 
 
 def test_the_time_left_follows_the_machines_pace(capsys):
@@ -23,4 +25,4 @@ def test_the_time_left_follows_the_machines_pace(capsys):
 
 def test_the_usual_times_name_real_jobs():
     kinds = {name.partition("/")[0] for name in usual_seconds()}
-    assert kinds and kinds <= {*STUDIES, "data", "models", "shards", "differences", "comparison"}
+    assert kinds and kinds <= {*STUDIES, "data", "models", "shards", *CAMPAIGNS, CHEAP, DEAR}

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from skimage.metrics import structural_similarity
-from small_models import linear
+from small_models import by_brightness, linear
 from support import search_options
 
 from deepxplore import Light, Network
@@ -36,6 +36,7 @@ from deepxplore.reproduction.studies.ssim import pairwise_ssim
 from deepxplore.reproduction.studies.subject import Subject
 
 pytestmark = pytest.mark.xdist_group("studies")
+FIRST_READING = {"start_accuracy": None, "scored_on": "test"}
 
 
 @pytest.fixture(scope="module")
@@ -50,17 +51,6 @@ def digits(tmp_path_factory):
         cards.append(Card(f"C{seed}", "", "generated", "", name_of(build_lenet), arguments))
         networks.append(Network(model, name=f"C{seed}"))
     return Subject(dataset, cards, networks, search=search_options())
-
-
-def by_brightness(*levels):
-    """Grey pictures at 100, and models that say class 1 above their level."""
-    kernel, pictures = np.tile([0, 0.025], (4, 1)), np.full((6, 2, 2, 1), 100, np.uint8)
-    networks = [Network(linear(kernel, [0, -n / 10], shape=(2, 2, 1))) for n in levels]
-    dataset = Prepared(
-        "", "generated", Facts(("light",)), {"test": Split(pictures, np.zeros(6, int))}
-    )
-    search = search_options(lambda2=0, rectangle=1, dirt=1)
-    return Subject(dataset, [], networks, search=search)
 
 
 def test_scores_by_hand():
@@ -213,13 +203,41 @@ def test_retraining_starts_from_the_model_and_scores_no_seed_of_an_addition(digi
     twice = dataclasses.replace(digits.cards[0], slot="copy")  # so that there are majorities
     cards, networks = [*digits.cards, twice], [*digits.networks, digits.networks[0]]
     three = dataclasses.replace(digits, cards=cards, networks=networks)
-    trials = pd.DataFrame(retraining.measure(three, **counts, repeats=1, epochs=1))
+    trials = pd.DataFrame(retraining.measure(three, **counts, repeats=1, epochs=1, **FIRST_READING))
     assert set(trials.added) == {4}
     held_out = digits.test.take(scored)
     for network in digits.networks:
         before = trials[(trials.model == network.name) & (trials.epoch == 0)].accuracy
         right = network.predict(held_out.inputs).argmax(axis=1) == held_out.labels
         assert before.tolist() == [right.mean()] * 4
+
+
+def test_retraining_can_start_from_weaker_models_and_score_the_differences_too(digits):
+    train = digits.dataset.splits["train"]
+    weak = retraining.partly_trained(digits, 0, train, 25, 0.5)
+    assert 0.5 <= (weak.predict(train.inputs).argmax(axis=1) == train.labels).mean() < 0.75
+    counts = {"training_digits": 100, "batch_size": 25, "max_steps": 40, "added": 4, "epochs": 1}
+    choices = {"repeats": 1, "start_accuracy": None, "scored_on": "test_and_differences"}
+    first = retraining.measure(digits, **counts, **choices)[0]
+    plain = digits.test.take(retraining.set_aside(digits, 4, 0)[1])
+    right = (digits.networks[0].predict(plain.inputs).argmax(axis=1) == plain.labels).sum()
+    assert first["fresh"] > 0
+    right += first["on_differences"] * first["fresh"]
+    assert first["accuracy"] == pytest.approx(right / (len(plain) + first["fresh"]))
+
+
+def test_a_shelved_training_is_taken_over_and_another_is_not(digits, tmp_path):
+    def trained(shelf, **choices):
+        trainer = Trainer(build_lenet((2, 2), (), 0), adadelta(), 25, 0, shelf=shelf)
+        trainer.train(digits.test, 2, **choices)
+        return int(trainer.optimizer.iterations), trainer.model.get_weights()[0].tolist()
+
+    alone, first = trained(None), trained(tmp_path)
+    (shelved,) = tmp_path.iterdir()
+    written = shelved.stat().st_mtime_ns
+    assert alone == first == trained(tmp_path)
+    assert shelved.stat().st_mtime_ns == written
+    assert trained(tmp_path, leave_out=1) != first
 
 
 def test_ssim_agrees_with_scikit_image(digits, rng):

@@ -16,6 +16,8 @@ set-resources:
   generate: {mem_mb: 8000, runtime: 720}
   verify: {mem_mb: 16000, runtime: 720}
   study: {mem_mb: 8000, runtime: 1440}
+  reread: {mem_mb: 8000, runtime: 1440}
+  ceilings_study: {mem_mb: 4000, runtime: 240}
   pollution_study: {mem_mb: 4000, runtime: 120}
   timing_study: {mem_mb: 8000, runtime: 2880}
 set-threads:

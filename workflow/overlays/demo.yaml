@@ -20,7 +20,7 @@ counts:
     coverage_runs: 2
     training_digits: 1000
   mnist: {seeds: 24, shard: 12, max_steps: 40}
-  driving: {<<: *tiny}
+  driving: {<<: *tiny, ceilings: false, other_seeds: 4, time_sweeps: false}
   imagenet: {<<: *tiny, test_shares: [], other_seeds: 4, time_sweeps: false}
 training:
   mnist: {epochs: 3, batch_size: 32}
@@ -31,5 +31,24 @@ studies:
   diversity: {repeats: 2}
   overlap: {pairs: 20, repeats: 3}
   twins: {repeats: 1, seeds: 6, timeout: 60, fewer_samples: [0, 100], more_filters: [0, 1], more_epochs: [0, 1]}
+  input_coverage: {seeds_for_each: 3}
   retraining: {repeats: 1, added: 6, epochs: 1}
   pollution: {queries: 8}
+readings:  # a few, of each kind
+  released_stored: {touches: [table02, table12], datasets: [mnist]}
+  unscaled: {touches: [table07]}
+  threshold_0: {touches: [table07]}
+  target_alone: null
+  any_dispute: null
+  released_claimed: null
+  occlusion: null
+  no_constraint: null
+  more_steps: null
+  block_of_one: null
+  best_feature: null
+  threshold_25: null
+  threshold_50: null
+  threshold_75: null
+  no_timeouts: null
+  weak_start: null
+  with_differences: null

@@ -8,12 +8,19 @@ from deepxplore.reproduction.pipeline.config import NAME, checked
 from deepxplore.reproduction.pipeline.job import EVALUATIONS
 from deepxplore.reproduction.pipeline.plan import Plan, as_json
 from deepxplore.reproduction.pipeline.progress import Planned, ProgressLines
+from deepxplore.reproduction.pipeline.readings import Readings, Rerun
 from deepxplore.reproduction.pipeline.retry import answers_now
 from deepxplore.reproduction.pipeline.summary import closing_summary
-from deepxplore.reproduction.render.figures import FIGURES
+from deepxplore.reproduction.render.figures.registry import FIGURES
 from deepxplore.reproduction.render.tables import TABLES
 from deepxplore.reproduction.studies.campaigns import CAMPAIGNS
-from deepxplore.reproduction.studies.registry import STUDIES, TRIALS, is_made_for
+from deepxplore.reproduction.studies.registry import (
+    FOR_READINGS,
+    STUDIES,
+    TRIALS,
+    is_made_for,
+)
+from deepxplore.reproduction.trials import CHEAP, DEAR
 
 
 def or_exit(function, *arguments):
@@ -32,6 +39,7 @@ def answers(url):
 
 
 plan = Plan(or_exit(checked, config), answers)
+readings = Readings(plan)
 RESULTS = plan.results
 ENVIRONMENT = str(ROOT / "envs/environment.yaml")
 DATA = f"{RESULTS}/data/{{dataset}}"
@@ -69,6 +77,13 @@ def show_progress():
     if workflow.local_exec and not asked:
         for console in (x for x in logger.handlers if x.name == "DefaultStreamHandler"):
             console.addFilter(ProgressLines(planned_jobs, workflow.cores))
+
+
+def stop_polling():
+    """Under its limit on jobs a second, which no local run meets, Snakemake wakes once a second for
+    each job that has finished. That grows to a fifth of a core."""
+    if workflow.local_exec:
+        workflow.scheduler.job_rate_limiter = None
 
 
 def stage(*arguments):
@@ -123,6 +138,16 @@ def trials_of(names):
         for dataset in plan.datasets
         if is_made_for(name, dataset, dataset in plan.config.own) and is_ready(dataset)
     ]
+
+
+def other_readings():
+    """The folders of their trials."""
+    wanted = readings.wanted("readings" in workflow.dag_settings.targets)
+    return [f"{RESULTS}/{each.folder}" for each in wanted if is_ready(each.dataset)]
+
+
+def rerun_of(wildcards):
+    return Rerun(wildcards.tier, wildcards.study, wildcards.dataset)
 
 
 def shards_of(wildcards):

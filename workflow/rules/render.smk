@@ -24,8 +24,12 @@ rule index:
         gpu=0,
     params:
         job=plan.job("index"),
+        readings=lambda w: readings.index(),
     shell:
-        stage("--sources {input.sources:q} --index {output.datasets:q}")
+        stage(
+            "--sources {input.sources:q} --index {output.datasets:q}",
+            "--readings {params.readings:q}",
+        )
 
 
 rule table:
@@ -65,6 +69,7 @@ rule figure:
     input:
         datasets=INDEX,
         trials=lambda w: trials_of(FIGURES[w.figure].trials),
+        readings=lambda w: other_readings() if w.figure == "readings" else [],
     output:
         png=report(
             f"{RESULTS}/figures/{{figure}}.png",
@@ -86,8 +91,8 @@ rule figure:
         job=plan.job("figure"),
     shell:
         stage(
-            "--evidence {input.datasets:q} {input.trials:q} --name {wildcards.figure}",
-            "--forms {output.png:q} {output.pdf:q}",
+            "--evidence {input.datasets:q} {input.trials:q} {input.readings:q}",
+            "--name {wildcards.figure} --forms {output.png:q} {output.pdf:q}",
         )
 
 
@@ -96,10 +101,15 @@ rule audit:
     input:
         datasets=INDEX,
         trials=lambda w: trials_of(TRIALS),
+        readings=lambda w: other_readings(),
     output:
         verdicts=report(
             f"{RESULTS}/audit.csv", caption="../report/audit.rst", category="Audit"
         ),
+        claims=report(
+            f"{RESULTS}/claims.csv", caption="../report/audit.rst", category="Audit"
+        ),
+        readings=f"{RESULTS}/readings.csv",
         record=provenance("audit/audit"),
     log:
         log_of("audit/audit"),
@@ -112,7 +122,8 @@ rule audit:
         job=plan.job("audit"),
     shell:
         stage(
-            "--evidence {input.datasets:q} {input.trials:q} --verdicts {output.verdicts:q}",
+            "--evidence {input.datasets:q} {input.trials:q} {input.readings:q}",
+            "--verdicts {output.verdicts:q} {output.claims:q} {output.readings:q}",
         )
 
 
@@ -153,7 +164,13 @@ rule figures:
         '"$DEEPXPLORE_PYTHON" -P -m deepxplore redraw {params.results:q} --locked >{log:q}'
 
 
-for item in TABLES | FIGURES:
+rule readings:
+    """The whole run, with every other reading of the paper, the dear ones too."""
+    input:
+        report=f"{RESULTS}/report.html",
+
+
+for item in (name for name in TABLES | FIGURES if name != "readings"):
 
     rule:
         name:

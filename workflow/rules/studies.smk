@@ -63,3 +63,34 @@ for study in (x for x in STUDIES.values() if x.gives or x.timed):
             options=lambda w, name=study.name: plan.study_options(name, w.dataset),
         shell:
             STUDY
+
+
+rule reread:
+    """Run one study on one dataset under other readings of the paper."""
+    input:
+        data=DATA,
+        models=MODELS,
+    output:
+        trials=directory(f"{RESULTS}/trials/{{tier}}/{{study}}/{{dataset}}"),
+        record=provenance("{tier}/{study}-{dataset}"),
+    log:
+        log_of("{tier}/{study}-{dataset}"),
+    wildcard_constraints:
+        tier=one_of([CHEAP, DEAR]),
+        study=one_of(FOR_READINGS),
+    # After the first reading, whose trainings and evaluations these take over.
+    priority: -1
+    conda:
+        ENVIRONMENT
+    threads: lambda w: workflow.cores if FOR_READINGS[w.study].timed else job_threads(w)
+    resources:
+        gpu=plan.gpu,
+    params:
+        job=lambda w: readings.job(rerun_of(w)),
+        seed=plan.config.seed,
+        readings=lambda w: readings.variants(rerun_of(w)),
+    shell:
+        stage(
+            "--data {input.data:q} --models {input.models:q} --trials {output.trials:q}",
+            "--study {wildcards.study} --seed {params.seed} --readings {params.readings:q}",
+        )

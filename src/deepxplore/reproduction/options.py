@@ -51,8 +51,12 @@ def _distinct(values: list[T]) -> list[T]:
     return values
 
 
+def is_null(value: object) -> bool:
+    return str(value).lower() in ("null", "none")
+
+
 def _null(value: object) -> object:
-    return None if str(value).lower() in ("null", "none") else value
+    return None if is_null(value) else value
 
 
 _NUMBER, _AS_WRITTEN = BeforeValidator(_not_boolean), AfterValidator(_as_written)
@@ -63,6 +67,7 @@ Weight = Annotated[float, Field(ge=0), _NUMBER, _AS_WRITTEN]
 Positive = Annotated[float, Field(gt=0), _NUMBER, _AS_WRITTEN]
 Share = Annotated[float, Field(ge=0, le=1), _NUMBER, _AS_WRITTEN]
 Part = Annotated[float, Field(gt=0, le=1), _NUMBER, _AS_WRITTEN]
+PartOrNone = Annotated[Part | None, BeforeValidator(_null)]
 Place = Annotated[str, Field(min_length=1)]
 Listed = Annotated[list[T], BeforeValidator(_split)]
 Distinct = Annotated[list[T], BeforeValidator(_split), AfterValidator(_distinct)]

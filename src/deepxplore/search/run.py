@@ -120,7 +120,10 @@ class Run:
             found = shrink(self.climb, found) if shrinking else found
             outcomes.passes[is_found] = found.attempts.passes
             finds = self._finds(found)
-            if self.blocks:
+            if not self.method.keeps_lost:
+                outcomes.outcome[np.flatnonzero(is_found)[~finds.survives]] = FAILED
+                finds = finds.take(finds.survives)
+            if self.blocks and len(finds):
                 self.climb.model_passes += self.blocks.record(finds.number, finds.inputs)
             self.finds.append(finds)
         self.outcomes.append(outcomes)

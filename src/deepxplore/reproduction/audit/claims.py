@@ -11,7 +11,13 @@ import pandas as pd
 from deepxplore.reproduction.audit.measures.measure import Key
 
 SWEEP_TABLES = ("table09", "table10", "table11")
-MARKED_FASTEST = "direction_marked_fastest"
+MARKED_FASTEST, UNCOVERED = "direction_marked_fastest", "direction_uncovered"
+_TRIALS_BY_ITEM = {
+    "table01": "accuracy", "table02": "differences", "table05": "diversity",
+    "table06": "code_coverage", "table07": "overlap", "table08": "full_coverage",
+    "abstract": "full_coverage", "table12": "twins", "figure09": "input_coverage",
+    "figure10": "retraining", "pollution": "pollution",
+}  # fmt: skip
 _KINDS_BY_MEASURE = {
     "neurons": "count", "code_coverage": "count", "accuracy": "accuracy", "time": "seconds",
     "seeds": "cost", "time_per_difference": "cost", "adversarial_coverage": "sampled",
@@ -49,6 +55,16 @@ class Claim:
         )
 
 
+def trials_behind(key: Key) -> str | None:
+    """The kind of trials that a measure of one of the paper's items is computed from."""
+    if key.measure in ("whole_test_set", UNCOVERED):
+        return "whole_test_set"
+    if key.item in SWEEP_TABLES:
+        return "sweeps" if key.measure in ("time", "runs") else "sweep_steps"
+    return _TRIALS_BY_ITEM.get(key.item)
+
+
+@functools.cache
 def _read(name: str) -> list[dict[str, str]]:
     table = pd.read_csv(Path(__file__).parent / name, dtype=str, keep_default_na=False)
     return list(table.to_dict("records"))
@@ -98,7 +114,9 @@ def claims() -> list[Claim]:
         )
         for (item, dataset), setting in marked_cells().items()
     ]
-    return [*first_claims(), *map(_number_claim, _read("more_claims.csv")), *marked]
+    numbers, directions = _read("more_claims.csv"), _read("more_directions.csv")
+    more = [*map(_number_claim, numbers), *map(_direction_claim, directions), *marked]
+    return [*first_claims(), *more]
 
 
 def papers_values(key: Key) -> list[float | str]:
@@ -107,3 +125,16 @@ def papers_values(key: Key) -> list[float | str]:
 
 def assumptions() -> list[dict[str, str]]:
     return _read("assumptions.csv")
+
+
+def claims_in_words() -> list[dict[str, str]]:
+    return _read("claims_in_words.csv")
+
+
+def papers_curve(figure: str, panel: str, method: str) -> pd.Series:
+    """A line of Figure 9 or 10, read from the PDF's vector paths. It is empty if there is none."""
+    line = (figure, panel, method)
+    points = [
+        x for x in _read("paper_figures.csv") if (x["figure"], x["panel"], x["method"]) == line
+    ]
+    return pd.Series({float(x["x"]): float(x["value"]) for x in points}, dtype=float)

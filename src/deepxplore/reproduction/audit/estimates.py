@@ -11,6 +11,7 @@ from scipy import special
 from deepxplore.rows import Array
 
 RESAMPLES = 2000
+FEWEST_SEEDS = 30  # one run of fewer is not judged, and not scaled up
 _Z = float(special.ndtri(0.975))
 
 

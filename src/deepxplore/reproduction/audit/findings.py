@@ -1,5 +1,6 @@
 """Each claim of the ledger beside our measure of it, with the verdict."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import pandas as pd
@@ -20,6 +21,10 @@ class Finding:
     basis: str
     verdict: str
     note: str
+
+    @property
+    def holds_by_construction(self) -> bool:
+        return self.claim.by_construction and self.verdict == REPRODUCED
 
 
 def _papers_architectures(results: Results) -> set[str]:
@@ -51,24 +56,24 @@ def _finding(results: Results, claim: Claim, architectures: set[str]) -> Finding
     return Finding(claim, ours, basis, verdict.verdict, "; ".join(filter(None, notes)))
 
 
-def findings(results: Results) -> list[Finding]:
+def findings(results: Results, only: Iterable[Claim] | None = None) -> list[Finding]:
     architectures = _papers_architectures(results)
     ledger = first_claims() if results.earlier else claims()
-    return [_finding(results, claim, architectures) for claim in ledger]
+    return [_finding(results, claim, architectures) for claim in (ledger if only is None else only)]
+
+
+def measured_columns(ours: Estimate) -> dict[str, object]:
+    return {
+        "ours": ours.text or ours.value,
+        "low": ours.low,
+        "high": ours.high,
+        "n": ours.n or None,
+    }
 
 
 def audit_table(results: Results) -> pd.DataFrame:
     return pd.DataFrame(
-        {
-            "id": each.claim.id,
-            "paper": each.claim.paper,
-            "ours": each.ours.text or each.ours.value,
-            "low": each.ours.low,
-            "high": each.ours.high,
-            "n": each.ours.n or None,
-            "basis": each.basis,
-            "verdict": each.verdict,
-            "note": each.note,
-        }
+        {"id": each.claim.id, "paper": each.claim.paper, **measured_columns(each.ours)}
+        | {"basis": each.basis, "verdict": each.verdict, "note": each.note}
         for each in findings(results)
     )

@@ -1,9 +1,10 @@
 """Reading a folder of results."""
 
+import copy
 import functools
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -36,6 +37,12 @@ def title(dataset: str) -> str:
     return TITLES.get(dataset, dataset)
 
 
+class Reading(NamedTuple):
+    point: str
+    reading: str
+    trials: dict[str, str]  # by `<kind>/<dataset>`: the file that takes the place of those trials
+
+
 class Results:
     def __init__(self, folder: Path) -> None:
         if not (folder / "run.json").exists():
@@ -44,13 +51,20 @@ class Results:
         self._run = files.read_record(folder / "run.json", 1)
         self.datasets: dict[str, dict[str, Any]] = self._run["datasets"]
         self.ready = [name for name, each in self.datasets.items() if each["status"] == "ready"]
+        self.readings = {name: Reading(**x) for name, x in self._run.get("readings", {}).items()}
+        self.replaced: dict[str, Path] = {}  # see `under`
+        self._version_of = functools.cache(version_of)
         self._read: dict[Path, pd.DataFrame] = {}
         self.published = (folder / PUBLISHED).exists()
         mark = files.read_record(folder / PUBLISHED, PUBLISHED_VERSION) if self.published else {}
         self.withheld: list[str] = mark.get("pictures_withheld", [])
 
+    @functools.cached_property
+    def _trial_files(self) -> list[Path]:
+        return sorted(self.folder.glob("trials/*/*.csv"))
+
     def _stored(self, dataset: str) -> list[Path]:
-        return sorted(self.folder.glob(f"trials/*/{dataset}.csv"))
+        return [path for path in self._trial_files if path.stem == dataset]
 
     @functools.cached_property
     def earlier(self) -> bool:
@@ -63,7 +77,7 @@ class Results:
         return [name for name in names if not self.earlier or name in _OF_EARLIER_RUNS]
 
     def _is_outdated(self, path: Path) -> bool:
-        return not self.earlier and version_of(path) == EARLIER_VERSION
+        return not self.earlier and self._version_of(path) == EARLIER_VERSION
 
     def outdated(self, dataset: str) -> list[Path]:
         """Trials of the earlier protocol that are left in a newer run. They are never judged."""
@@ -76,7 +90,21 @@ class Results:
         return not any(name.endswith(f"_examples/{dataset}.csv") for dataset in self.withheld)
 
     def path(self, trials: str, dataset: str) -> Path:
-        return self.folder / "trials" / trials / f"{dataset}.csv"
+        first = self.folder / "trials" / trials / f"{dataset}.csv"
+        return self.replaced.get(f"{trials}/{dataset}", first)
+
+    def files_of(self, reading: str) -> dict[str, Path]:
+        """Those that the reading calls for, for the datasets that could be had."""
+        listed = self.readings[reading].trials.items()
+        return {key: self.folder / x for key, x in listed if key.partition("/")[2] in self.ready}
+
+    def under(self, reading: str) -> "Results":
+        """The same run, with that reading's trials wherever it has been run."""
+        other = copy.copy(self)
+        other.replaced = {
+            key: path for key, path in self.files_of(reading).items() if path.exists()
+        }
+        return other
 
     def each(self, trials: str) -> Iterator[tuple[str, pd.DataFrame]]:
         """The datasets of this run that have such trials, with the trials."""

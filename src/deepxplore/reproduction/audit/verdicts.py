@@ -4,13 +4,25 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-from deepxplore.reproduction.audit.claims import Claim, papers_values
-from deepxplore.reproduction.audit.estimates import Estimate
+from deepxplore.reproduction.audit.claims import UNCOVERED, Claim, papers_values
+from deepxplore.reproduction.audit.estimates import FEWEST_SEEDS, Estimate
 from deepxplore.reproduction.basis import GENERATED, PAPER
 
 REPRODUCED, NOT_REPRODUCED, INCONCLUSIVE = "reproduced", "not reproduced", "inconclusive"
 NOT_COMPARABLE, NOT_RUN, NO_VERDICT = "not comparable", "not run", "no verdict"
 VERDICTS = (REPRODUCED, NOT_REPRODUCED, INCONCLUSIVE, NOT_COMPARABLE, NOT_RUN, NO_VERDICT)
+TOO_FEW = "fewer than 3 repeats"  # how the reason starts where the sample allows no verdict
+RULES_IN_WORDS = {
+    "count": "Reproduced if our count equals the paper's.",
+    "accuracy": "Reproduced if our accuracy is within 0.5 points of the paper's.",
+    "sampled": "Reproduced if the paper's value is inside the central 95% of our repeats, or "
+    "within 10% of our mean.",
+    "three runs": "Reproduced if our 95% interval meets the range of the paper's three runs.",
+    "yield": "Reproduced if our 95% interval lies at or above 90% of the paper's value.",
+    "cost": "Reproduced if our 95% interval lies at or below 110% of the paper's value.",
+    "direction": "Reproduced if the difference, with its 95% interval, lies above zero.",
+    "seconds": "Seconds on another machine are not comparable.",
+}
 
 
 class Verdict(NamedTuple):
@@ -84,8 +96,8 @@ def unjudged(kind: str, ours: Estimate, basis: str) -> Verdict | None:
         return Verdict(NOT_COMPARABLE, "seconds on another machine")
     if basis != PAPER and kind != "direction":
         return Verdict(NOT_COMPARABLE, "substitute data or models, or a reduced training set")
-    if kind not in ("count", "accuracy") and ours.repeats < 3 and ours.seeds < 30:
-        return Verdict(INCONCLUSIVE, "fewer than 3 repeats and fewer than 30 seeds")
+    if kind not in ("count", "accuracy") and ours.repeats < 3 and ours.seeds < FEWEST_SEEDS:
+        return Verdict(INCONCLUSIVE, f"{TOO_FEW} and fewer than 30 seeds")
     return None
 
 
@@ -103,7 +115,10 @@ def judge(claim: Claim, ours: Estimate, basis: str) -> Verdict:
     if verdict := unjudged(kind, ours, basis):
         return verdict
     if ours.repeats == 2 and kind != "count":
-        return Verdict(INCONCLUSIVE, "fewer than 3 repeats")
+        return Verdict(INCONCLUSIVE, TOO_FEW)
+    if claim.key.measure == UNCOVERED:  # nothing is sampled, so zero leaves no doubt
+        is_left = ours.value > 0
+        return Verdict(REPRODUCED, "above zero") if is_left else Verdict(NOT_REPRODUCED, "zero")
     if kind in _AT_PRINTED_PRECISION:
         ours = ours.rounded(claim.decimals)
     paper = papers_values(claim.key) if kind == "three runs" else claim.paper

@@ -1,5 +1,6 @@
 """Deterministic training that can go on from its last finished epoch."""
 
+import hashlib
 import io
 import itertools
 import math
@@ -44,7 +45,10 @@ def batches(order: Array, size: int, leave_out: int, mask: bool) -> list[Array]:
 
 
 class Trainer:
-    """The order of the samples depends on the seed and the epoch alone."""
+    """The order of the samples depends on the seed and the epoch alone.
+
+    Trainers that have the same `shelf` take over one another's finished work.
+    """
 
     def __init__(
         self,
@@ -55,10 +59,11 @@ class Trainer:
         *,
         loss: Callable[[Tensor, Tensor], Tensor] = keras.losses.sparse_categorical_crossentropy,
         checkpoint: Path | None = None,
+        shelf: Path | None = None,
     ) -> None:
         self.model, self.optimizer, self.loss = model, optimizer, loss
         self.batch_size, self.seed, self.checkpoint = batch_size, seed, checkpoint
-        self.epoch = 0
+        self.shelf, self.epoch = shelf, 0
         # The lowest validation loss so far, and the weights that had it.
         self.best_loss, self.best_weights = np.inf, model.get_weights()
         optimizer.build(model.trainable_variables)
@@ -96,6 +101,12 @@ class Trainer:
         validate: Callable[[], float] | None = None,
     ) -> None:
         """`leave_out` and `mask` are those of `batches`."""
+        shelved = None
+        if self.shelf and self.epoch < until_epoch and not (augment or validate):
+            shelved = self.shelf / f"{self._key(data, until_epoch, leave_out, mask)}.npz"
+            if shelved.exists():
+                self._resume(shelved)
+                return
         while self.epoch < until_epoch:
             rng = np.random.default_rng([self.seed, self.epoch])
             for part in batches(rng.permutation(len(data)), self.batch_size, leave_out, mask):
@@ -108,6 +119,14 @@ class Trainer:
                 self.best_loss, self.best_weights = loss, self.model.get_weights()
             if self.checkpoint:
                 self._save(self.checkpoint)
+        if shelved:
+            self._save(shelved)
+
+    def _key(self, data: Split, *choices: object) -> str:
+        """Of all that decides where training from the present state leads."""
+        arrays = [*self.state(), data.inputs, np.asarray(data.labels)]
+        sums = [hashlib.sha256(np.ascontiguousarray(each).data).hexdigest() for each in arrays]
+        return files.digest([sums, self.batch_size, self.seed, self.epoch, *choices])
 
     def _save(self, path: Path) -> None:
         content = io.BytesIO()

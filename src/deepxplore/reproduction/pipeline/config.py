@@ -19,14 +19,16 @@ from deepxplore.reproduction.options import (
     Place,
     Section,
     Whole,
+    is_null,
     unknown,
 )
 from deepxplore.reproduction.studies.campaigns import Differences
-from deepxplore.reproduction.studies.registry import STUDIES
-from deepxplore.reproduction.studies.search_options import SearchOptions
+from deepxplore.reproduction.studies.registry import FOR_READINGS, STUDIES
+from deepxplore.reproduction.studies.search_options import SearchName, SearchOptions
 
 T = TypeVar("T")
-NAME = "[a-z][a-z0-9_]*"  # of a dataset
+NAME = "[a-z][a-z0-9_]*"  # of a dataset or a reading
+Name = Annotated[str, Field(pattern=f"^{NAME}$")]
 
 
 class Counts(Section):
@@ -45,7 +47,30 @@ class Counts(Section):
     step_budget: Count
     test_shares: Distinct[Part]
     coverage_runs: Count
+    ceilings: bool
     training_digits: Annotated[Count, Field(ge=100)]
+
+
+class Reading(Section):
+    """Another way to read the paper. Its last three parts are laid over the config's own."""
+
+    point: Place
+    reading: Place
+    touches: Annotated[Distinct[str], Field(min_length=1)]
+    datasets: Distinct[str] = Field(default=["mnist", "pdf"])
+    dear: bool = False
+    method: SearchName = "paper"
+    scaled: bool = True
+    search: dict[str, object] = Field(default={})
+    counts: dict[str, object] = Field(default={})
+    studies: dict[str, dict[str, object]] = Field(default={})
+
+
+def _without_nulls(entries: object) -> object:
+    """A config file cannot take a key away, so null does."""
+    if not isinstance(entries, dict):
+        return {} if is_null(entries) else entries
+    return {name: entry for name, entry in entries.items() if not is_null(entry)}
 
 
 def _over_default(entries: object) -> object:
@@ -84,20 +109,24 @@ class Config(Section):
     generated: bool
     device: Literal["auto", "cpu", "gpu"]
     threads: dict[str, Count]
-    own: dict[Annotated[str, Field(pattern=f"^{NAME}$")], Own]
+    own: dict[Name, Own]
     search: ByDataset[SearchOptions]
     counts: ByDataset[Counts]
     training: Training  # type: ignore[valid-type]
     studies: Studies  # type: ignore[valid-type]
+    readings: Annotated[dict[Name, Reading], BeforeValidator(_without_nulls)]
 
 
 def entry(entries: Mapping[str, T], dataset: str) -> T:
     return entries.get(dataset, entries["default"])
 
 
-def _explained(error: ValidationError) -> InputError:
+def _explained(error: ValidationError, reading: str = "") -> InputError:
     first = error.errors()[0]
-    place = ".".join(str(part) for part in first["loc"] if part != "[key]")
+    parts = [str(part) for part in first["loc"] if part != "[key]"]
+    if reading:  # whose search and counts are not given by dataset
+        parts = ["readings", reading, parts[0], *parts[1 + (parts[0] != "studies") :]]
+    place = ".".join(parts)
     if first["type"] == "value_error":
         cause = str(first["ctx"]["error"])
     elif first["type"] == "missing":
@@ -123,6 +152,10 @@ def _check_names(config: Config) -> None:
             for name, x in config.own.items()
         ),
     ]
+    items = [item for study in FOR_READINGS.values() for item in study.items]
+    for name, reading in config.readings.items():
+        uses.append((f"readings.{name}.touches", "item", reading.touches, sorted(items)))
+        uses.append((f"readings.{name}.datasets", "dataset", reading.datasets, datasets))
     for place, what, names, known in uses:
         for name in names:
             if name not in known:
@@ -138,6 +171,19 @@ def _own_search(config: Config, name: str, given: Mapping[str, object]) -> Searc
     return entry(config.search, name).model_copy(update=changes)
 
 
+def under(config: Config, name: str) -> Config:
+    """The config as that reading has it."""
+    reading, whole = config.readings[name], config.model_dump()
+    for section, changes in (("search", reading.search), ("counts", reading.counts)):
+        whole[section] = {dataset: own | changes for dataset, own in whole[section].items()}
+    for study, changes in reading.studies.items():
+        whole["studies"][study] = whole["studies"].get(study, {}) | changes
+    try:
+        return Config.model_validate(whole)
+    except ValidationError as error:
+        raise _explained(error, name) from None
+
+
 def checked(given: Mapping[str, Any]) -> Config:
     try:
         config = Config.model_validate(given)
@@ -150,4 +196,6 @@ def checked(given: Mapping[str, Any]) -> Config:
         raise InputError("config: results: Snakemake cannot use { or } in a path. Choose another.")
     for name in config.own:
         config.search[name] = _own_search(config, name, given["search"].get(name, {}))
+    for name in config.readings:
+        under(config, name)
     return config

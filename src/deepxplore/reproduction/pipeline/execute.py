@@ -15,7 +15,7 @@ from pydantic_core import to_jsonable_python
 from deepxplore import files
 from deepxplore.reproduction.checkpoints import Checkpoints
 from deepxplore.reproduction.pipeline.code_digest import code_digest
-from deepxplore.reproduction.pipeline.job import EVALUATIONS, READ, WRITTEN, Job, Spec
+from deepxplore.reproduction.pipeline.job import EVALUATIONS, READ, TRAININGS, WRITTEN, Job, Spec
 from deepxplore.reproduction.pipeline.provenance import PROVENANCE_VERSION, checksums, environment
 
 
@@ -24,6 +24,11 @@ def parameters(spec: Spec) -> dict[str, Any]:
     run = importlib.import_module(spec.modules[0]).run
     hints = typing.get_type_hints(run, include_extras=True)
     return {name: hint for name, hint in hints.items() if name not in ("job", "return")}
+
+
+def _rounding(spec: Spec, gpu: bool, module: str) -> str:
+    """Jobs for which this is equal get the same values from the module."""
+    return files.digest([spec.dataset, spec.threads, gpu, code_digest([f"deepxplore.{module}"])])
 
 
 def execute(spec: Spec, record: Path, given: Mapping[str, object], gpu: bool = False) -> None:
@@ -49,12 +54,12 @@ def execute(spec: Spec, record: Path, given: Mapping[str, object], gpu: bool = F
             "inputs": checksums(results, inputs),
         }
         del provenance["results"]
-        rounding = [spec.dataset, spec.threads, gpu, code_digest(["deepxplore.search.engine"])]
         job = Job(
             results,
             spec.dataset or "",
             Checkpoints(scratch / files.digest(provenance)),
-            results / EVALUATIONS / files.digest(rounding),
+            results / EVALUATIONS / _rounding(spec, gpu, "search.engine"),
+            results / TRAININGS / _rounding(spec, gpu, "reproduction.models.training"),
         )
         importlib.import_module(spec.modules[0]).run(job, **arguments)
 

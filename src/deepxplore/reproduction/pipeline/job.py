@@ -10,7 +10,7 @@ from typing import Annotated
 from deepxplore.reproduction.checkpoints import Checkpoints
 from deepxplore.reproduction.pipeline.code_digest import code_digest
 
-EVALUATIONS = ".evaluations"  # in the results folder
+EVALUATIONS, TRAININGS = ".evaluations", ".trainings"  # in the results folder
 READ, WRITTEN = "read", "written"
 Input = Annotated[Path, READ]
 Inputs = Annotated[list[Path], READ]
@@ -52,5 +52,6 @@ class Job:
     dataset: str  # empty for a job on the whole run
     checkpoints: Checkpoints
     evaluations: Path  # shared with the dataset's jobs that round as this one does
+    trainings: Path  # likewise
     # The checksums of the source files and weights that the stage read, for the provenance.
     used: dict[str, str] = field(default_factory=dict)

@@ -132,7 +132,8 @@ class Plan:
         return self.search(dataset) if STUDIES[study].searches else as_json(None)
 
     def study_options(self, study: str, dataset: str) -> str:
-        borrowed = {
-            name: self.setting(key, dataset) for name, key in STUDIES[study].borrows.items()
-        }
-        return as_json(borrowed | dict(getattr(self.config.studies, study, {})))
+        return as_json(self.options(STUDIES[study], dataset))
+
+    def options(self, study: studies.Study, dataset: str) -> dict[str, object]:
+        borrowed = {name: self.setting(key, dataset) for name, key in study.borrows.items()}
+        return borrowed | dict(getattr(self.config.studies, study.name, {}))

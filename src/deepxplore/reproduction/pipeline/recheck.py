@@ -6,14 +6,15 @@ from dataclasses import dataclass, field
 
 from deepxplore import files
 from deepxplore.errors import InputError
-from deepxplore.reproduction.audit.findings import audit_table, findings
+from deepxplore.reproduction.audit.findings import findings
 from deepxplore.reproduction.audit.results import EARLIER, OUTDATED, Results
 from deepxplore.reproduction.pipeline.code_digest import code_digest
-from deepxplore.reproduction.render.figures import FIGURES
-from deepxplore.reproduction.render.formats import to_csv
+from deepxplore.reproduction.render.figures.registry import FIGURES
 from deepxplore.reproduction.render.layout import estimate_cell
 from deepxplore.reproduction.render.tables import TABLES, table_files
+from deepxplore.reproduction.render.verdict_files import verdict_files, verdict_names
 from deepxplore.reproduction.studies.registry import TRIALS, is_made_for
+from deepxplore.reproduction.trials import CHEAP, DEAR
 from deepxplore.suites.suite import Suite
 
 
@@ -27,7 +28,7 @@ class Recheck:
 
 
 def _expected(results: Results) -> set[str]:
-    names = {"run.json", "audit.csv", "report.html"}
+    names = {"run.json", "report.html", *verdict_names(results)}
     tables, figures, trials = (
         results.having(TABLES),
         results.having(FIGURES),
@@ -38,6 +39,10 @@ def _expected(results: Results) -> set[str]:
     for dataset in results.ready:
         is_own = "own" in results.datasets[dataset]
         names |= {f"trials/{x}/{dataset}.csv" for x in trials if is_made_for(x, dataset, is_own)}
+    tiers = [CHEAP, DEAR] if (results.folder / "trials" / DEAR).exists() else [CHEAP]
+    for reading in results.readings:
+        paths = (path.relative_to(results.folder) for path in results.files_of(reading).values())
+        names |= {path.as_posix() for path in paths if path.parts[1] in tiers}
     return names
 
 
@@ -70,7 +75,7 @@ def _check_protocol(results: Results, check: Recheck) -> None:
 
 
 def _check_tables(results: Results, check: Recheck, code_changed: bool) -> None:
-    texts = {"audit.csv": to_csv(audit_table(results))}
+    texts = verdict_files(results)
     for name in results.having(TABLES):
         texts |= {f"tables/{name}{end}": text for end, text in table_files(results, name).items()}
     for name, text in texts.items():

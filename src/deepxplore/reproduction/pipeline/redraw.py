@@ -6,8 +6,9 @@ from pathlib import Path
 from deepxplore.reproduction.audit.results import Results
 from deepxplore.reproduction.pipeline.execute import execute
 from deepxplore.reproduction.pipeline.job import Spec
-from deepxplore.reproduction.render.figures import FIGURES
+from deepxplore.reproduction.render.figures.registry import FIGURES
 from deepxplore.reproduction.render.tables import TABLES
+from deepxplore.reproduction.render.verdict_files import verdict_names
 from deepxplore.reproduction.studies.registry import TRIALS
 
 
@@ -16,6 +17,8 @@ def redraw(folder: Path) -> None:
 
     def draw(stage: str, record: str, trials: Iterable[str], **arguments: object) -> None:
         paths = [results.path(name, dataset) for name in trials for dataset in results.ready]
+        if record in ("audit/audit", "figures/readings"):
+            paths += [path for name in results.readings for path in results.files_of(name).values()]
         arguments["evidence"] = [folder / "run.json", *paths]
         execute(Spec.of(str(folder), stage), folder / f"provenance/{record}.json", arguments)
 
@@ -25,5 +28,5 @@ def redraw(folder: Path) -> None:
     for name in results.having(FIGURES):
         forms = [folder / f"figures/{name}.{suffix}" for suffix in ("png", "pdf")]
         draw("figure", f"figures/{name}", FIGURES[name].trials, name=name, forms=forms)
-    draw("audit", "audit/audit", TRIALS, verdicts=folder / "audit.csv")
+    draw("audit", "audit/audit", TRIALS, verdicts=[folder / x for x in verdict_names(results)])
     draw("report", "report/report", TRIALS, page=folder / "report.html")

@@ -18,7 +18,8 @@ def closing_summary(results: Path, started: float) -> str:
                 lines.append(f"{name}: NOT RUN. {status['reason']}. Then run the same command.")
     report = results / "report.html"
     if report.exists() and report.stat().st_mtime >= started:
-        counts = pd.read_csv(results / "audit.csv").verdict.value_counts()
-        tally = ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
-        lines += ["", f"Claims: {tally}", f"Report: {report}"]
+        if (results / "claims.csv").exists():  # a run of the earlier protocol has none
+            claims = pd.read_csv(results / "claims.csv")
+            lines += ["", *(f"{each.verdict:>21}  {each.claim}" for each in claims.itertuples())]
+        lines += ["", f"Report: {report}"]
     return "\n".join(lines)

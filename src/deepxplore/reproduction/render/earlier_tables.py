@@ -30,8 +30,8 @@ TABLES: dict[str, Tabular] = {
     ),
     "table03": Evasions(
         "drebin", "Table 3. Android features that pass malware as benign", 12,
-        "The first two malware seeds for which one model now says benign; at most 12 features "
-        "of each are listed.",
+        "The first two malware seeds for which one model now says benign; the CSV lists up to "
+        "12 features of each.",
     ),
     "table08": Layout(
         effort.table08, ["full_coverage"],

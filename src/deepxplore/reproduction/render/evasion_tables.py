@@ -7,6 +7,8 @@ from deepxplore.reproduction.audit.results import Results
 from deepxplore.reproduction.render.formats import Cell, Table
 from deepxplore.reproduction.render.layout import finish, number
 
+_COLUMNS = 3
+
 
 @dataclass(frozen=True)
 class Evasions:
@@ -14,7 +16,7 @@ class Evasions:
 
     dataset: str
     heading: str
-    most: int  # features listed for each
+    most: int  # features that the CSV lists for each
     note: str
 
     trials = ("differences_examples",)
@@ -37,16 +39,24 @@ class Evasions:
             for place, example in enumerate(chosen, 1)
             for feature, before, after in json.loads(example.changes)[: self.most]
         ]
-        shown = ("model", "feature", "before", "after", "features_changed", "basis")
-        rows = [
-            [Cell(f"Input {x['input']}"), *(Cell(number(x[n], 0)) for n in shown)] for x in lines
-        ]
-        header = ["Input", "Fooled", "Feature", "Before", "After", "Changed|in all", "Basis"]
+        rows = []
+        for place in dict.fromkeys(line["input"] for line in lines):
+            own = [line for line in lines if line["input"] == place][:_COLUMNS]
+            first, blank = own[0], [Cell("")] * (_COLUMNS - len(own))
+            for name in ("feature", "before", "after"):
+                values = [Cell(number(line[name], 0)) for line in own]
+                if name == "feature":
+                    about = f"fools {first['model']},\n{first['features_changed']} changed"
+                    ends = Cell(f"Input {place}", about), Cell(first["basis"])
+                else:
+                    ends = Cell(""), Cell("")
+                rows.append([ends[0], Cell(name), *values, *blank, ends[1]])
+        header = ["Input", "", *(str(n + 1) for n in range(_COLUMNS)), "Basis"]
         notes = (
             [self.note]
             if lines or self.dataset not in results.ready
             else ["No such input was found."]
         )
         return finish(
-            results, self.heading, header, rows, lines, labels=3, notes=notes, only=self.dataset
+            results, self.heading, header, rows, lines, labels=2, notes=notes, only=self.dataset
         )

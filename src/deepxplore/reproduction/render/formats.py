@@ -8,12 +8,14 @@ from typing import NamedTuple
 import pandas as pd
 
 from deepxplore.io.cells import spreadsheet_safe
+from deepxplore.reproduction.audit.measures.measure import Key
 
 
 class Cell(NamedTuple):
     text: str
     detail: str = ""  # such as an interval; shown smaller where the format can
     strong: bool = False
+    key: Key | None = None  # of the measure shown, by which the report finds its evidence
 
 
 @dataclass(frozen=True)

@@ -1,28 +1,13 @@
-"""The report's headline findings, as sentences computed from the measures."""
+"""What our own comparisons of the searches show, as sentences computed from the measures."""
 
-import math
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from deepxplore.reproduction.audit.estimates import Estimate
-from deepxplore.reproduction.audit.findings import Finding
 from deepxplore.reproduction.audit.measures import searches
 from deepxplore.reproduction.audit.measures.registry import Item, measured
 from deepxplore.reproduction.audit.results import Results, title
-from deepxplore.reproduction.audit.verdicts import INCONCLUSIVE, NOT_REPRODUCED, REPRODUCED
-from deepxplore.reproduction.render.layout import estimate_cell, number
 
 Headline = tuple[str, str, str]  # the section it links to, a question, and the answer
-
-
-def _tally(findings: Sequence[Finding]) -> str:
-    counts = Counter(each.verdict for each in findings)
-    return ", ".join(f"{count} {verdict}" for verdict, count in counts.most_common())
-
-
-def _value(estimate: Estimate, digits: int = 1) -> str:
-    cell = estimate_cell(estimate, digits)
-    return f"{cell.text} {cell.detail}".strip()
 
 
 def _values(results: Results, item: Item, measure: str, search: str) -> list[Estimate]:
@@ -33,30 +18,7 @@ def _values(results: Results, item: Item, measure: str, search: str) -> list[Est
     ]
 
 
-def _of_claims(findings: Sequence[Finding]) -> Iterator[Headline]:
-    by_id = {each.claim.id: each for each in findings if not math.isnan(each.ours.value)}
-    yields = [each for each in findings if each.claim.key.item == "table02"]
-    yield "table02", "Does the search find as many differences as printed?", (
-        f"Of the counts for {len(yields)} models: {_tally(yields)}."
-    )  # fmt: skip
-    gains = [
-        f"{title(each.claim.key.dataset)} {number(each.ours.value, 1)} against "
-        f"{number(each.claim.paper)} ({each.verdict})"
-        for name, each in by_id.items()
-        if name.endswith(".coverage_gain.over_random") and each.claim.key.dataset != "all"
-    ]
-    if gains:
-        yield "figure09", "Do its inputs cover more neurons than random ones?", (
-            f"Our gain in points, against the paper's: {'; '.join(gains)}."
-        )  # fmt: skip
-    if lead := by_id.get("figure10.mnist.lead.over_random"):
-        yield "figure10", "Does retraining on them beat retraining on random inputs?", (
-            f"The lead is {_value(lead.ours, 2)} points, against the paper's 1 to 3: "
-            f"{lead.verdict} (basis: {lead.basis})."
-        )  # fmt: skip
-
-
-def _of_comparisons(results: Results) -> Iterator[Headline]:
+def headlines(results: Results) -> Iterator[Headline]:
     claimed, surviving = (
         sum(each.value for each in _values(results, searches.survival, name, "released"))
         for name in ("claimed", "surviving")
@@ -88,18 +50,3 @@ def _of_comparisons(results: Results) -> Iterator[Headline]:
             f"Of {tried:,} attempts, the paper's search ends {solved['paper']:,.0f} with a valid "
             f"difference, and ours ('strong') {solved['strong']:,.0f}."
         )  # fmt: skip
-
-
-def headlines(results: Results, findings: Sequence[Finding]) -> list[Headline]:
-    if results.earlier:
-        return list(_of_comparisons(results))
-    judged = [
-        each for each in findings if each.verdict in (REPRODUCED, NOT_REPRODUCED, INCONCLUSIVE)
-    ]
-    answer = f"This run can judge {len(judged)} of the {len(findings)} claims"
-    first = (
-        "claims",
-        "Which claims hold?",
-        f"{answer}: {_tally(judged)}." if judged else f"{answer}.",
-    )
-    return [first, *_of_claims(findings), *_of_comparisons(results)]

@@ -25,6 +25,7 @@ _WORDS = {
     "no_coverage": "λ₂ = 0", "adversarial": "FGSM", "fgsm": "FGSM", "pgd": "PGD",
     "deepxplore": "DeepXplore", "plain": "plain test 9s", "clean_model": "the clean model",
     "noisy": "noisy test 9s", "brightness": "random brightness",
+    "table02": "Table 2", "table12": "Table 12", "figure09": "Figure 9",
 }  # fmt: skip
 
 
@@ -70,19 +71,17 @@ class Column:
         key = row._replace(measure=self.measure)
         if self.shows == "setting":
             parts = dict(part.split("=") for part in row.setting.split())
-            return Cell(
-                words(parts.get(self.measure, self.otherwise)) if self.measure else row.setting
-            )
+            if self.measure:
+                return Cell(words(parts.get(self.measure, self.otherwise)))
+            return Cell(row.setting.split()[-1])
         if self.shows == "paper":
             return Cell(papers_text(key))
         if key not in measures:
             return Cell("")
         estimate = measures[key].estimate
-        return (
-            Cell(number(estimate.n, 0))
-            if self.shows == "n"
-            else estimate_cell(estimate, self.digits)
-        )
+        if self.shows == "n":
+            return Cell(number(estimate.n, 0))
+        return estimate_cell(estimate, self.digits)._replace(key=key)
 
 
 def paper(measure: str) -> Column:

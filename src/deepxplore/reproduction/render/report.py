@@ -3,19 +3,21 @@
 import base64
 import json
 from collections import Counter
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from deepxplore.reproduction.audit.claims import assumptions
+from deepxplore.reproduction.audit.conclusions import CONCLUSIONS, conclusions
 from deepxplore.reproduction.audit.findings import Finding, findings
 from deepxplore.reproduction.audit.results import EARLIER, TITLES, Results, title
 from deepxplore.reproduction.audit.verdicts import VERDICTS
 from deepxplore.reproduction.basis import GENERATED
-from deepxplore.reproduction.render.figures import FIGURES
+from deepxplore.reproduction.render.evidence import MOST_LINES, Evidence
+from deepxplore.reproduction.render.figures.registry import FIGURES
 from deepxplore.reproduction.render.headlines import headlines
 from deepxplore.reproduction.render.layout import estimate_cell, number, withheld_note
-from deepxplore.reproduction.render.tables import TABLES, lay_out
+from deepxplore.reproduction.render.sentences import on_readings, rests_on, sentence
+from deepxplore.reproduction.render.tables import DETAILS, TABLES, lay_out
 from deepxplore.suites.gallery import card, render_page
 
 ITEMS = {
@@ -34,49 +36,49 @@ ITEMS = {
     "pollution": "Pollution",
     "abstract": "One difference a second",
 }
-_FIGURE_10 = ("figure10", "Figure 10. Accuracy while retraining")
-# The figure, with its caption, that stands before the first of its tables.
-_FIGURE_BEFORE = {
-    "table03": ("figure08", "Figure 8. Seeds and generated inputs, with each model's answer"),
-    "coverage_gains": ("figure09", "Figure 9. Neuron coverage of equally many inputs"),
-    "retraining_leads": _FIGURE_10,
-    "retraining": _FIGURE_10,
-    "pollution": ("pollution", "Finding polluted training data"),
+# The figures that stand before a table, unless an earlier table has them.
+_FIGURES_BEFORE = {
+    "table03": ["figure08"],
+    "coverage_gains": ["figure09", "figure09_controls"],
+    "retraining_leads": ["figure10", "figure10_controls"],
+    "retraining": ["figure10"],
+    "pollution": ["pollution"],
 }
 
 
 def _counts(found: list[Finding]) -> list[tuple[str, int]]:
-    counts = Counter(each.verdict for each in found)
+    counts = Counter(each.verdict for each in found if not each.holds_by_construction)
     return [(verdict, counts[verdict]) for verdict in VERDICTS if counts[verdict]]
 
 
-def _sections(results: Results) -> list[dict[str, Any]]:
-    def evidence(names: Sequence[str]) -> list[str]:
-        paths = [results.path(name, dataset) for name in names for dataset in results.ready]
-        return [path.relative_to(results.folder).as_posix() for path in paths if path.exists()]
+def _figure(results: Results, name: str) -> dict[str, Any]:
+    picture = base64.b64encode((results.folder / f"figures/{name}.png").read_bytes()).decode()
+    return {"id": name, "title": FIGURES[name].caption, "table": None, "png": picture}
 
-    sections: list[dict[str, Any]] = []
+
+def _sections(results: Results) -> list[dict[str, Any]]:
+    sections: dict[str, dict[str, Any]] = {}
     for name in results.having(TABLES):
-        figure, heading = _FIGURE_BEFORE.get(name, ("", ""))
-        if figure and figure not in (section["id"] for section in sections):
-            picture = base64.b64encode((results.folder / f"figures/{figure}.png").read_bytes())
-            shown = {
-                "title": heading,
-                "png": picture.decode(),
-                "trials": evidence(FIGURES[figure].trials),
-            }
-            sections.append({"id": figure, "table": None, **shown})
-        table = lay_out(results, name)
-        anchor = f"{name}-table" if name in FIGURES else name
-        sections.append(
-            {
-                "id": anchor,
-                "title": table.title,
-                "table": table,
-                "trials": evidence(TABLES[name].trials),
-            }
-        )
-    return sections
+        for figure in results.having(_FIGURES_BEFORE.get(name, [])):
+            sections.setdefault(figure, _figure(results, figure))
+        table, anchor = lay_out(results, name), f"{name}-table" if name in FIGURES else name
+        sections[anchor] = {"id": anchor, "title": table.title, "table": table}
+        sections[anchor] |= {"trials": TABLES[name].trials, "folded": name.endswith(DETAILS)}
+    return list(sections.values())
+
+
+def _claims(results: Results) -> list[dict[str, Any]]:
+    return [
+        vars(each)
+        | {"sentence": sentence(results, each), "rests_on": rests_on(each)}
+        | {"readings": on_readings(results, each).replace("`", ""), "is_turned": bool(each.turned)}
+        for each in conclusions(results)
+    ]
+
+
+def _overview(claims: list[dict[str, Any]]) -> list[tuple[str, list[dict[str, Any]]]]:
+    groups = {name: [each for each in claims if each["verdict"] == name] for name in CONCLUSIONS}
+    return [(verdict, own) for verdict, own in groups.items() if own]
 
 
 def _galleries(results: Results) -> dict[str, list[dict[str, Any]]]:
@@ -108,7 +110,7 @@ def _provenance(results: Results) -> dict[str, Any]:
 
 
 def report_page(results: Results) -> str:
-    found = findings(results)
+    found, claims = findings(results), _claims(results)
     grid = {
         item: {
             dataset: _counts([each for each in found if each.claim.key[:2] == (item, dataset)])
@@ -123,9 +125,17 @@ def report_page(results: Results) -> str:
         published=results.published,
         withheld=withheld_note(results),
         datasets=results.datasets,
-        headlines=headlines(results, found),
+        claims=claims,
+        claim_names={each["id"]: each["id"] for each in claims},
+        claim_of={cell.claim.id: each["id"] for each in claims for cell in each["cells"]},
+        overview=_overview(claims),
+        readings=None if results.earlier else _figure(results, "readings"),
+        headlines=list(headlines(results)),
+        by_construction=sum(each.holds_by_construction for each in found),
+        evidence=Evidence(results, found),
+        most_lines=MOST_LINES,
         counts=_counts(found),
-        verdict_names={verdict: verdict for verdict, _ in _counts(found)},
+        verdict_names={name: name for name in VERDICTS if any(x.verdict == name for x in found)},
         grid=grid,
         item_names=ITEMS,
         dataset_names=TITLES,

@@ -1,4 +1,4 @@
-"""Tables 9 to 11, in the paper's layout: lines for each dataset, a column for each value."""
+"""Tables 9 to 11 in detail: lines for each dataset, a column for each value."""
 
 import math
 from dataclasses import dataclass
@@ -58,8 +58,11 @@ def _lay_out(item: Item, heading: str, results: Results) -> Table:
                 Cell(title(dataset)),
                 Cell("steps"),
                 *(
-                    estimate_cell(each, 1)._replace(strong=each.value == fewest and not is_tie)
-                    for each in steps
+                    estimate_cell(each, 1)._replace(
+                        strong=each.value == fewest and not is_tie,
+                        key=key._replace(measure="steps"),
+                    )
+                    for key, each in zip(own, steps, strict=True)
                 ),
                 Cell(number(max(each.repeats for each in steps))),
                 Cell(measures[own[0]].basis),
@@ -67,7 +70,10 @@ def _lay_out(item: Item, heading: str, results: Results) -> Table:
             [
                 Cell(""),
                 Cell("seconds"),
-                *(estimate_cell(each, 3) for each in seconds),
+                *(
+                    estimate_cell(x, 3)._replace(key=key)
+                    for key, x in zip(own, seconds, strict=True)
+                ),
                 Cell(number(timed_runs[0].value)),
                 Cell(""),
             ],

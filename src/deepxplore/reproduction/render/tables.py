@@ -1,7 +1,17 @@
 """Every table: its measures, the trials that they come from, and its layout."""
 
+import dataclasses
+from collections.abc import Iterator
+
 from deepxplore.errors import InputError
-from deepxplore.reproduction.audit.measures import coverage_gains, effort, gains, models, searches
+from deepxplore.reproduction.audit.measures import (
+    ceilings,
+    coverage_gains,
+    effort,
+    gains,
+    models,
+    searches,
+)
 from deepxplore.reproduction.audit.results import EARLIER, Results
 from deepxplore.reproduction.render import earlier_tables
 from deepxplore.reproduction.render.evasion_tables import Evasions
@@ -17,15 +27,19 @@ from deepxplore.reproduction.render.layout import (
     sample,
     setting,
 )
+from deepxplore.reproduction.render.paper_tables import in_papers_layout
 from deepxplore.reproduction.render.sweep_tables import Sweep
 
 _OVER_TRAININGS = "Brackets: 95% interval over trainings."
-_FLAT = "Flat: the inputs that are one colour. Steps and L1 are means over the inputs found."
+_FLAT = (
+    "A flat picture is one colour, and a nearly flat one spans at most 25 grey levels. Steps and "
+    "L1 are means over the inputs found. Fewer than 30 seeds are not scaled up."
+)
 _SEARCH = (setting("Constraint", "constraint"), setting("Search", "search"))
 
 
 # fmt: off
-TABLES: dict[str, Tabular] = {
+_IN_DETAIL: dict[str, Tabular] = {
     "table01": Layout(
         models.table01, ["accuracy"],
         "Table 1. The models, their neurons and their accuracy",
@@ -42,7 +56,8 @@ TABLES: dict[str, Tabular] = {
         [Column("Constraint", "constraint")],
         [Column("Found", "found"), sample("Seeds", "differences"),
          Column("Of 2,000", "differences"), paper("differences"), Column("Flat|%", "flat"),
-         Column("Steps", "steps", 1), Column("L1", "distance", 1)],
+         Column("Nearly flat|or flat, %", "nearly_flat"), Column("Steps", "steps", 1),
+         Column("L1", "distance", 1)],
         [f"{_FLAT} {DISTANCE} {OVER_SEEDS}"],
     ),
     "constraints": Layout(
@@ -180,6 +195,21 @@ TABLES: dict[str, Tabular] = {
          "there is one run."],
         by_model=False, only="mnist",
     ),
+    "ceilings": Layout(
+        ceilings.ceilings,
+        ["ceilings", "differences", "twins", "coverage_ceilings", "input_coverage"],
+        "Ceilings: what no search under lighting could beat from these seeds",
+        [setting("Item", "item"), setting("Setting")],
+        [Column("Search|%", "reached", 1), Column("Ceiling|%", "ceiling", 1),
+         Column("Ceiling|not flat", "not_flat", 1),
+         Column("Ceiling|not nearly flat", "not_nearly_flat", 1), Column("Paper|%", "printed", 1),
+         Column("", "reach"), sample("Seeds", "ceiling")],
+        ["Each seed is tried at all 511 brightnesses. For Tables 2 and 12 the numbers are shares "
+         "of the seeds, by the rule for 'found' or the twin. For Figure 9 they are the coverage in "
+         "its first run. A number of the paper's is out of reach where it lies above the ceiling's "
+         "interval. That holds for these weights and seeds, and the released weights are not quite "
+         f"the paper's. A nearly flat picture spans at most 25 grey levels. {OVER_SEEDS}"],
+    ),
     "survival": Layout(
         searches.survival, ["comparison"],
         "Do the differences survive saving?", _SEARCH,
@@ -219,10 +249,24 @@ TABLES: dict[str, Tabular] = {
 # fmt: on
 
 
+def _with_companions() -> Iterator[tuple[str, Tabular]]:
+    for name, details in _IN_DETAIL.items():
+        if layout := in_papers_layout(name, details):
+            yield name, layout
+        yield f"{name}{DETAILS}" if layout else name, details
+
+
+DETAILS = "_details"
+TABLES = dict(_with_companions())
+
+
 def lay_out(results: Results, name: str) -> Table:
     if not results.having([name]):
         raise InputError(f"{results.folder}: it has no table '{name}'. {EARLIER}")
-    return (TABLES | earlier_tables.TABLES if results.earlier else TABLES)[name](results)
+    table = (_IN_DETAIL | earlier_tables.TABLES if results.earlier else TABLES)[name](results)
+    if name.endswith(DETAILS):
+        return dataclasses.replace(table, title=table.title.replace(". ", " in detail. ", 1))
+    return table
 
 
 def table_files(results: Results, name: str) -> dict[str, str]:

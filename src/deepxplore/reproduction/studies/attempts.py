@@ -1,4 +1,4 @@
-"""Verified suites as trials: a row for each seed tried, and a few examples."""
+"""Verified suites as trials: a row for each seed tried."""
 
 from collections.abc import Collection
 
@@ -8,9 +8,9 @@ import pandas as pd
 from deepxplore import rows
 from deepxplore.coverage.profile import stream
 from deepxplore.reproduction.checkpoints import Trials
+from deepxplore.reproduction.studies.brightnesses import contrast
 from deepxplore.reproduction.studies.subject import Subject
 from deepxplore.rows import Array
-from deepxplore.suites import examples
 from deepxplore.suites.suite import FOUND, OUTCOMES, Suite
 
 
@@ -42,6 +42,7 @@ def attempt_trials(
         "changed": rows.changed(suite.seeds, suite.inputs),
         "out_of_range": suite.out_of_range,
         "flat": (np.ptp(rows.flat(suite.inputs), axis=1) == 0).astype(int) if is_picture else 0,
+        "contrast": contrast(suite.inputs, (high - low) / 255) if is_picture else None,
         **_neuron_columns(subject, suite),
     }
     attempts = pd.DataFrame(suite.attempts)
@@ -56,26 +57,7 @@ def attempt_trials(
         usual_cap=min(suite.settings["max_steps"], released_steps)
         if suite.settings["search"] == "released"
         else suite.settings["max_steps"],
+        **{name: suite.settings[name] for name in ("lambda1", "lambda2", "step", "threshold")},
         neurons=sum(network.neurons for network in subject.networks),
     )
     return list(table.to_dict("records"))
-
-
-def example_trials(subject: Subject, name: str, suite: Suite) -> Trials:
-    """The first rows of the suite, not the best-looking ones."""
-    dataset, arm, shown = subject.dataset, name.partition("-")[0], np.arange(len(suite))
-    malicious = dataset.facts.malicious_class
-    if arm not in ("paper", "released", "strong"):
-        return []
-    if malicious is not None:
-        assert subject.seed_pool.labels is not None
-        is_malware = subject.seed_pool.labels[suite.seed_index] == malicious
-        # A target can also stand apart by being the only model that still says malware.
-        is_fooled = (suite.predictions[shown, suite.target] != malicious) | (arm == "released")
-        shown = shown[is_malware & is_fooled & (suite.seed_predictions[:, 0] == malicious)]
-    # Of `released`, show a result that is lost on saving if there is one.
-    shown = shown[np.argsort(suite.survives[shown], kind="stable")]
-    return [
-        {"arm": arm, **examples.describe(suite, row, dataset.class_names, dataset.feature_names)}
-        for row in shown[: 1 if malicious is None else 2]
-    ]

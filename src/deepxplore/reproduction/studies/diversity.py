@@ -43,7 +43,7 @@ def measure(
         for lambda2 in (0, 1):
             seed = subject.seed_for("diversity", repeat)
             settings = replace(
-                searcher.paper,
+                searcher.settings,
                 lambda2=lambda2,
                 criterion=NeuronCoverage(threshold),
                 max_steps=max_steps,
@@ -65,4 +65,4 @@ def measure(
     return [row for n in range(repeats) for row in subject.checkpoints.trials(f"{n}", run, n)]
 
 
-STUDY = Study(measure, datasets=("mnist",), borrows=SEEDS, searches=True)
+STUDY = Study(measure, datasets=("mnist",), borrows=SEEDS, searches=True, items=("table05",))

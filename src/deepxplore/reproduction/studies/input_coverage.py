@@ -15,6 +15,7 @@ from deepxplore.coverage.profile import coverage_at
 from deepxplore.reproduction.basis import weakest
 from deepxplore.reproduction.checkpoints import Trials
 from deepxplore.reproduction.options import Count, Distinct, Part, Share
+from deepxplore.reproduction.studies.brightnesses import SHIFTS, at_shifts
 from deepxplore.reproduction.studies.searcher import Searcher
 from deepxplore.reproduction.studies.study import SEEDS, Study
 from deepxplore.reproduction.studies.subject import Subject
@@ -25,8 +26,13 @@ from deepxplore.suites.suite import Suite
 
 def at_random_brightness(light: Light, seeds: Array, rng: np.random.Generator) -> Array:
     """Each seed at one of its 511 brightnesses, as a valid input."""
-    shift = rng.integers(-255, 256, len(seeds)) * light.stride
-    return light.valid(light.start(seeds) + rows.per_row(shift, seeds), seeds)
+    return at_shifts(light, seeds, rng.choice(SHIFTS, len(seeds)))
+
+
+def wanted_and_tried(subject: Subject, share: float, seeds: int, for_each: int) -> tuple[int, int]:
+    """How many inputs a run wants, and the most seeds that it tries for them."""
+    wanted = math.ceil(share * len(subject.test))
+    return (wanted, wanted * for_each) if share else (seeds, seeds)
 
 
 def _at_each(thresholds: list[float], search: Callable[[float], Suite]) -> list[Suite]:
@@ -57,11 +63,10 @@ def measure(
     basis = weakest(subject.basis, subject.dataset.test_basis or subject.basis)
 
     def run(share: float, repeat: int) -> Trials:
-        wanted = math.ceil(share * len(subject.test)) if share else seeds
-        tries = wanted * seeds_for_each if share else wanted
+        wanted, tries = wanted_and_tried(subject, share, seeds, seeds_for_each)
         index = searcher.seeds(tries, repeat=repeat)
 
-        def search(count: int, settings: Settings = searcher.paper) -> Suite:
+        def search(count: int, settings: Settings = searcher.settings) -> Suite:
             seed = subject.seed_for("coverage", repeat)
             settings = replace(settings, max_steps=max_steps, max_found=count, seed=seed)
             batch_size = min(2 * count + 6, searcher.engine.batch_size(usual))
@@ -70,7 +75,7 @@ def measure(
         if search_at_each:
             ours = _at_each(
                 thresholds,
-                lambda t: search(wanted, replace(searcher.paper, criterion=NeuronCoverage(t))),
+                lambda t: search(wanted, replace(searcher.settings, criterion=NeuronCoverage(t))),
             )
         else:
             ours = [search(wanted)] * len(thresholds)
@@ -78,7 +83,7 @@ def measure(
             return []
         starts = subject.seed_pool.inputs[index[:count]]
         rivals = {
-            "no_coverage": search(count, replace(searcher.paper, lambda2=0.0)).inputs,
+            "no_coverage": search(count, replace(searcher.settings, lambda2=0.0)).inputs,
             "random": subject.test.inputs[subject.sample(count, f"random {share}", repeat)],
         }
         if isinstance(usual, Light):
@@ -113,4 +118,6 @@ STUDY = Study(
     measure,
     borrows=SEEDS | {"shares": "counts.test_shares", "repeats": "counts.coverage_runs"},
     searches=True,
+    items=("figure09",),
+    dear=True,
 )

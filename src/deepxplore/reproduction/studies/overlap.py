@@ -56,4 +56,4 @@ def measure(
     return trials
 
 
-STUDY = Study(measure, datasets=("mnist",))
+STUDY = Study(measure, datasets=("mnist",), items=("table07",))

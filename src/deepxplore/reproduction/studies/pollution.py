@@ -55,7 +55,9 @@ def measure(
         seed, path = subject.seed_for("pollution", repeat), f"{name}{repeat}.npz"
         model = subject.fresh_model(-1, seed=seed)
         checkpoint = subject.checkpoints.path(path)
-        trainer = Trainer(model, adadelta(), batch_size, seed, checkpoint=checkpoint)
+        trainer = Trainer(
+            model, adadelta(), batch_size, seed, checkpoint=checkpoint, shelf=subject.trainings
+        )
         trainer.train(Split(data.inputs, labels), epochs)
         return Network(model, name=name)
 
@@ -65,7 +67,7 @@ def measure(
         searcher = Searcher(subject, [clean, trained("polluted", labels, repeat)])
         index = searcher.seeds(5 * queries, "pollution", repeat, among=nines)
         suite = searcher.run(
-            index, replace(searcher.paper, max_steps=max_steps, target=1), constraint
+            index, replace(searcher.settings, max_steps=max_steps, target=1), constraint
         )
         found = suite.inputs[(suite.predictions == (TRUE_LABEL, FALSE_LABEL)).all(axis=1)][:queries]
 
@@ -107,5 +109,7 @@ STUDY = Study(
     datasets=("mnist",),
     borrows=DIGITS | EPOCHS | MAX_STEPS,
     searches=True,
+    items=("pollution",),
+    dear=True,
     gives=("pollution", "pollution_examples"),
 )

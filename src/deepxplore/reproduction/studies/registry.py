@@ -10,7 +10,9 @@ from deepxplore.reproduction.studies.study import Study, module_of
 _MODULES = [
     importlib.import_module(module_of(x.name)) for x in pkgutil.iter_modules(studies.__path__)
 ]
-STUDIES: dict[str, Study] = {x.STUDY.name: x.STUDY for x in _MODULES if hasattr(x, "STUDY")}
+_DECLARED: dict[str, Study] = {x.STUDY.name: x.STUDY for x in _MODULES if hasattr(x, "STUDY")}
+STUDIES = {name: study for name, study in _DECLARED.items() if not study.only_for_readings}
+FOR_READINGS = {name: study for name, study in _DECLARED.items() if study.items}
 _MAKERS: dict[str, Study | Campaign] = {
     **{name: study for study in STUDIES.values() for name in study.trials},
     **{name: campaign for campaign in CAMPAIGNS.values() for name in campaign.trials},

@@ -1,6 +1,7 @@
 """Figure 10: does training on with generated inputs make a model more accurate?"""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
@@ -8,11 +9,16 @@ from deepxplore.networks.model import Model
 from deepxplore.reproduction.basis import weakest
 from deepxplore.reproduction.checkpoints import Trials
 from deepxplore.reproduction.datasets.prepared import Split
-from deepxplore.reproduction.options import Count
+from deepxplore.reproduction.options import Count, PartOrNone
 from deepxplore.reproduction.studies.searcher import Searcher
 from deepxplore.reproduction.studies.study import DIGITS, MAX_STEPS, Study
 from deepxplore.reproduction.studies.subject import Subject
 from deepxplore.rows import Array
+
+if TYPE_CHECKING:
+    from deepxplore.networks.keras_network import Network
+
+_CHECKED_DIGITS, _MOST_CHECKS = 2000, 1000
 
 
 def majority(predictions: Array) -> tuple[Array, Array]:
@@ -34,6 +40,28 @@ def _accuracy(network: Model, data: Split) -> float | None:
     return float(right.mean()) if len(data) else None
 
 
+def partly_trained(subject: Subject, index: int, data: Split, size: int, goal: float) -> "Network":
+    """A model that is trained batch by batch, until its accuracy on training digits is `goal`."""
+    from deepxplore.networks.keras_network import Network
+    from deepxplore.reproduction.models.training import Trainer, adadelta
+
+    seed, rng = subject.seed_for("start", index), subject.rng("start", index)
+    model = subject.fresh_model(index, seed=seed)
+    trainer, network = (
+        Trainer(model, adadelta(), size, seed),
+        Network(model, name=subject.cards[index].slot),
+    )
+    checked = data.take(rng.permutation(len(data))[:_CHECKED_DIGITS])
+    while trainer.epoch < _MOST_CHECKS and (_accuracy(network, checked) or 0) < goal:
+        trainer.train(data.take(rng.permutation(len(data))[:size]), trainer.epoch + 1)
+    return network
+
+
+def _joined(first: Split, inputs: Array, labels: Array) -> Split:
+    assert first.labels is not None
+    return Split(np.concatenate([first.inputs, inputs]), np.append(first.labels, labels))
+
+
 def measure(
     subject: Subject,
     *,
@@ -43,27 +71,35 @@ def measure(
     repeats: Count,
     added: Count,
     epochs: Count,
+    start_accuracy: PartOrNone,
+    scored_on: Literal["test", "test_and_differences"],
 ) -> Trials:
     from deepxplore.networks.keras_network import Network
     from deepxplore.reproduction.models.training import Trainer, adadelta
 
-    searcher, test = Searcher(subject), subject.test
     data, basis = subject.training_part(training_digits)
-    assert test.labels is not None and data.labels is not None
-    labels, training_labels = test.labels, data.labels
+    if start_accuracy:
+        models = range(len(subject.networks))
+        starts = [partly_trained(subject, n, data, batch_size, start_accuracy) for n in models]
+        subject = replace(subject, networks=starts)
+    searcher, test = Searcher(subject), subject.test
+    assert test.labels is not None
+    labels = test.labels
     students = []
     for index, original in enumerate(subject.networks):
         model = subject.fresh_model(index)
         model.set_weights(original.model.get_weights())
-        trainer = Trainer(model, adadelta(), batch_size, seed=0)
+        trainer = Trainer(model, adadelta(), batch_size, seed=0, shelf=subject.trainings)
         students.append((trainer, trainer.state(), Network(model), searcher.attack(original)))
 
     def run(repeat: int) -> Trials:
         reserved, scored = set_aside(subject, added, repeat)
         seed = subject.seed_for("retraining", repeat)
-        settings = replace(searcher.paper, max_steps=max_steps, max_found=added, seed=seed)
+        settings = replace(searcher.settings, max_steps=max_steps, max_found=added, seed=seed)
         fresh = searcher.run(scored[: len(reserved)], settings)
         held_out, differences = test.take(scored), Split(fresh.inputs, labels[fresh.seed_index])
+        if scored_on == "test_and_differences":
+            held_out = _joined(held_out, fresh.inputs, labels[fresh.seed_index])
         # A find on which all models differ gets no label, so more are needed than are added.
         suite = searcher.run(reserved, replace(settings, max_found=2 * added))
         decided, votes = (column[:added] for column in majority(suite.predictions))
@@ -85,9 +121,7 @@ def measure(
             for method, (inputs, answers) in additions.items():
                 trainer.restore(start, epoch=0)
                 trainer.seed = seed
-                together = Split(
-                    np.concatenate([data.inputs, inputs]), np.append(training_labels, answers)
-                )
+                together = _joined(data, inputs, answers)
                 for epoch in range(epochs + 1):
                     trainer.train(together, epoch)
                     trial = shared | {"model": card.slot, "method": method, "epoch": epoch}
@@ -98,4 +132,11 @@ def measure(
     return [row for n in range(repeats) for row in subject.checkpoints.trials(f"{n}", run, n)]
 
 
-STUDY = Study(measure, datasets=("mnist",), borrows=DIGITS | MAX_STEPS, searches=True)
+STUDY = Study(
+    measure,
+    datasets=("mnist",),
+    borrows=DIGITS | MAX_STEPS,
+    searches=True,
+    items=("figure10",),
+    dear=True,
+)

@@ -1,6 +1,6 @@
 """A dataset's entry under `search` in the config."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator
 
@@ -17,6 +17,7 @@ def known_constraint(name: str) -> str:
 
 
 ConstraintName = Annotated[str, AfterValidator(known_constraint)]
+SearchName = Literal["paper", "released_claimed", "released_stored"]
 
 
 class SearchOptions(Section):

@@ -26,8 +26,15 @@ from deepxplore.search.settings import Settings
 from deepxplore.suites.suite import Suite
 
 
+class ReleasedAsStored(Released):
+    keeps_lost = False
+
+
 class Searcher:
-    """`paper`, `released` and `strong` are the settings of each method for this subject."""
+    """`paper`, `released` and `strong` are the settings of each method for this subject.
+
+    Studies search with `settings`, which are `paper` unless a reading says otherwise.
+    """
 
     def __init__(
         self, subject: Subject, models: Sequence[Model] | None = None, *, remembers: bool = True
@@ -63,6 +70,12 @@ class Searcher:
     def released(self) -> Settings:
         facts = self.facts
         return self._settings(Released(score=facts.released_score, light_gain=facts.light_gain))
+
+    @functools.cached_property
+    def settings(self) -> Settings:
+        if self.subject.method == "released_stored":
+            return self._settings(ReleasedAsStored(**vars(self.released.method)))
+        return self.paper if self.subject.method == "paper" else self.released
 
     @functools.cached_property
     def strong(self) -> Settings:

@@ -34,6 +34,9 @@ class Study:
     suites_of: str | None = None  # a campaign whose suites it takes, as `suites`
     gives: tuple[str, ...] = ()  # if `measure` returns several kinds of trials, their names
     timed: bool = False  # whether it needs the machine to itself
+    items: tuple[str, ...] = ()  # what a reading may name in `touches` to have it run again
+    dear: bool = False  # whether its other readings wait for `./run readings`
+    only_for_readings: bool = False
 
     @property
     def name(self) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from deepxplore.networks.backend import keras
     from deepxplore.networks.keras_network import Network
     from deepxplore.reproduction.models.store import Card
-    from deepxplore.reproduction.studies.search_options import SearchOptions
+    from deepxplore.reproduction.studies.search_options import SearchName, SearchOptions
 
 
 @dataclass
@@ -30,6 +31,8 @@ class Subject:
     seed: int = 0
     search: SearchOptions | None = None  # for the studies that search
     checkpoints: Checkpoints = NO_CHECKPOINTS
+    trainings: Path | None = None  # where jobs share the models that they have trained
+    method: SearchName = "paper"  # only another reading of the paper changes it
 
     @property
     def basis(self) -> str:

@@ -24,7 +24,7 @@ def measure(
 
     def sweep(name: str, value: float) -> Trials:
         steps, found = np.zeros(count, int), np.zeros(count, bool)
-        varied = with_value(searcher.paper, name, value)
+        varied = with_value(searcher.settings, name, value)
         for turn, (index, cap) in enumerate(zip(seeds, caps, strict=True)):
             if found.all():
                 break
@@ -56,4 +56,6 @@ STUDY = Study(
         "sweeps": "studies.timing.sweeps",
     },
     searches=True,
+    items=("table09", "table10", "table11"),
+    dear=True,
 )

@@ -78,7 +78,7 @@ def measure(
     if not len(pools[0]):
         return {"full_coverage": [], "sweeps": []}
 
-    plain = replace(whole.paper, max_steps=max_steps, block=1)
+    plain = replace(whole.settings, max_steps=max_steps, block=1)
     plain = replace(plain, step_budget=step_budget, cycles=step_budget)
 
     def timed(searcher: Searcher, repeat: int, settings: Settings) -> _Stopwatch:
@@ -117,7 +117,7 @@ def measure(
 
 def _warm_up(searcher: Searcher, index: Array) -> None:
     """Trace every function before the clock starts."""
-    searcher.run(index, replace(searcher.paper, max_steps=1), batch_size=1)
+    searcher.run(index, replace(searcher.settings, max_steps=1), batch_size=1)
     for network in searcher.engine.models:
         activations(network, searcher.subject.seed_pool.inputs[index])
 
@@ -133,4 +133,6 @@ STUDY = Study(
     searches=True,
     gives=("full_coverage", "sweeps"),
     timed=True,
+    items=("table08",),
+    dear=True,
 )

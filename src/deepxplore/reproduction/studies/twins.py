@@ -5,12 +5,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from deepxplore.constraints.pictures import Light
 from deepxplore.reproduction.checkpoints import Trials
 from deepxplore.reproduction.options import Count, Distinct, Whole
+from deepxplore.reproduction.studies.brightnesses import clearest, contrast, every_brightness
 from deepxplore.reproduction.studies.searcher import Searcher
 from deepxplore.reproduction.studies.study import DIGITS, EPOCHS, Study
 from deepxplore.reproduction.studies.subject import Subject
-from deepxplore.suites.suite import OUTCOMES
+from deepxplore.suites.suite import FAILED, OUTCOMES
 
 if TYPE_CHECKING:
     from deepxplore.networks.backend import keras
@@ -26,6 +28,16 @@ def share_start(smaller: "keras.Model", larger: "keras.Model") -> None:
             shared = shared.reshape(-1, channels[0], shared.shape[1])
         own[tuple(map(slice, shared.shape))] = shared
     larger.set_weights(merged)
+
+
+def _reachable(searcher: Searcher, index: int) -> int | None:
+    """The greatest contrast at which some brightness of the seed tells the two apart."""
+    light = searcher.constraint(searcher.usual)
+    if not isinstance(light, Light) or searcher.subject.method != "paper":
+        return None
+    pictures = every_brightness(light, searcher.subject.seed_pool.inputs[index])
+    differ = searcher.engine.oracle.disputed(searcher.engine.predict(pictures))
+    return clearest(contrast(pictures), differ)
 
 
 def measure(
@@ -59,7 +71,9 @@ def measure(
             model = subject.fresh_model(0, filters=filters, seed=seed)
             share_start(subject.fresh_model(0, seed=seed), model)
             checkpoint = keep.path(f"{repeat}-{name}.npz")
-            return Trainer(model, adadelta(), batch_size, seed, checkpoint=checkpoint)
+            return Trainer(
+                model, adadelta(), batch_size, seed, checkpoint=checkpoint, shelf=subject.trainings
+            )
 
         control = trainer("control")
         control.train(data, epochs)
@@ -70,12 +84,16 @@ def measure(
                 return [{"outcome": "not run"}]
             twin.train(data, until_epoch, leave_out=leave_out, mask=mask)
             searcher = Searcher(subject, [original, Network(twin.model, name="twin")])
-            settings = replace(searcher.paper, max_steps=timeout, block=seeds, seed=seed)
+            settings = replace(searcher.settings, max_steps=timeout, block=seeds, seed=seed)
             attempts = searcher.run(searcher.seeds(seeds, "twins", repeat), settings).attempts
-            columns = (attempts[name].tolist() for name in ("seed_index", "outcome", "steps"))
+            # A find that is lost on saving ends its attempt early, and is a timeout all the same.
+            spent = np.where(attempts["outcome"] == FAILED, timeout, attempts["steps"])
             return [
-                {"seed_index": index, "outcome": OUTCOMES[outcome], "steps": steps}
-                for index, outcome, steps in zip(*columns, strict=True)
+                {"seed_index": int(index), "outcome": OUTCOMES[outcome], "steps": int(steps)}
+                | {"reachable": _reachable(searcher, index)}
+                for index, outcome, steps in zip(
+                    attempts["seed_index"], attempts["outcome"], spent, strict=True
+                )
             ]
 
         # The zero twin is trained on its own, and then goes on to be the twins with more epochs.
@@ -88,7 +106,7 @@ def measure(
         }
         return [
             {"repeat": repeat, "varied": varied, "amount": amount, **shared}
-            | {"seed_index": np.nan, "steps": np.nan, **trial}
+            | {"seed_index": np.nan, "steps": np.nan, "reachable": None, **trial}
             for varied, (amounts, vary) in variations.items()
             for amount in sorted(amounts)
             for trial in (
@@ -99,4 +117,11 @@ def measure(
     return [trial for repeat in range(repeats) for trial in run(repeat)]
 
 
-STUDY = Study(measure, datasets=("mnist",), borrows=DIGITS | EPOCHS, searches=True)
+STUDY = Study(
+    measure,
+    datasets=("mnist",),
+    borrows=DIGITS | EPOCHS,
+    searches=True,
+    items=("table12",),
+    dear=True,
+)

@@ -17,4 +17,4 @@ def measure(subject: Subject, threshold: Share, other_thresholds: Listed[Share])
     ]
 
 
-STUDY = Study(measure, datasets=("mnist", "pdf"))
+STUDY = Study(measure, datasets=("mnist", "pdf"), items=("whole_test_set",))

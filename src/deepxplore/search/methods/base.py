@@ -44,6 +44,7 @@ class Method:
             (`outvoted`); and on the seed's answer (`target`). Or there is `any` dispute.
         neuron_draw: Whether the criterion's goals are drawn at each `step`, or once a `seed`.
         judges_valid: Whether the models judge the valid input that is stored, or else the state.
+        keeps_lost: Whether a find counts although its stored input shows no difference.
         shrink_passes: The most passes to spend on bringing a find nearer to its seed.
         usual_max_steps: Used where the caller names no `max_steps`.
         usual_lambda2: Used where the caller names no `lambda2`.
@@ -54,6 +55,7 @@ class Method:
     found_when: FoundWhen = "target"
     neuron_draw: NeuronDraw = "step"
     judges_valid = True
+    keeps_lost = True
     shrink_passes = 0
     usual_max_steps = 100
     usual_lambda2 = 0.0

@@ -79,6 +79,8 @@ def sweep(item: str, results: Results) -> Measures:
     runs: dict[str, list[pd.DataFrame]] = {}
     for kind in ("sweep_steps", "sweeps"):
         for dataset, own in results.each(kind):
+            if kind == "sweeps" and f"sweep_steps/{dataset}" in results.replaced:
+                continue  # the timed runs are the first reading's
             runs.setdefault(dataset, []).append(own.assign(timed=kind == "sweeps"))
     for dataset, parts in runs.items():
         trials = pd.concat(parts[::-1])

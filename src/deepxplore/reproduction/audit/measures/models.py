@@ -25,6 +25,12 @@ def table01(results: Results) -> Measures:
             )
 
 
+def _room_below(limit: float, trials: pd.DataFrame) -> Estimate:
+    """Of the model that comes nearest. Lines that did not run count against the claim too."""
+    room = (limit - trials.coverage).where(trials.lines == 1, trials.lines - 1)
+    return over_repeats(100 * room.groupby(trials.repeat).min())
+
+
 def table06(results: Results) -> Measures:
     for dataset, trials in results.each("code_coverage"):
         basis = trials.basis.iloc[0]
@@ -36,17 +42,18 @@ def table06(results: Results) -> Measures:
                 code_coverage_one_input=Estimate(100 * one.lines.min()),
                 neuron_coverage_one_input=over_repeats(100 * one.coverage).within(0, 100),
             )
-        single = trials[trials.inputs == 1]
-        # The claim needs both halves, so lines that did not run count against it.
-        room = (0.1 - single.coverage).where(single.lines == 1, single.lines - 1)
-        least = over_repeats(100 * room.groupby(single.repeat).min())
-        yield from Row("table06", dataset, basis)(direction_one_input=least)
+        single, most = trials[trials.inputs == 1], trials[trials.inputs == trials.inputs.max()]
+        yield from Row("table06", dataset, basis)(
+            direction_one_input=_room_below(0.1, single), direction_under_34=_room_below(0.34, most)
+        )
     for dataset, trials in results.each("whole_test_set"):
         judged = trials[trials.headline]
         for model, own in [*judged.groupby("model", sort=False), ("", judged)]:
             yield from Row("table06", dataset, own.basis.iloc[0], model)(
                 whole_test_set=_covered(own).noting(f"at threshold {own.threshold.iloc[0]:g}")
             )
+        least = Estimate(100 * (1 - judged.coverage.max()), repeats=1, seeds=_covered(judged).seeds)
+        yield from Row("table06", dataset, judged.basis.iloc[0])(direction_uncovered=least)
 
 
 def _covered(trials: pd.DataFrame) -> Estimate:

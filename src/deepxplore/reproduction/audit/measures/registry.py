@@ -19,7 +19,7 @@ _CLAIMED = (
 CLAIMED: dict[str, Item] = {item.__name__: item for item in _CLAIMED}
 
 
-@functools.lru_cache(maxsize=64)
+@functools.lru_cache(maxsize=256)
 def measured(results: Results, item: Item) -> dict[Key, Measure]:
     if results.earlier:
         item = earlier.ITEMS.get(item.__name__, item)

@@ -2,9 +2,16 @@
 
 import pandas as pd
 
-from deepxplore.reproduction.audit.estimates import Estimate, over_repeats, over_seeds, share
+from deepxplore.reproduction.audit.estimates import (
+    FEWEST_SEEDS,
+    Estimate,
+    over_repeats,
+    over_seeds,
+    share,
+)
 from deepxplore.reproduction.audit.measures.measure import Measures, Row
 from deepxplore.reproduction.audit.results import Results
+from deepxplore.reproduction.trials import NEARLY_FLAT
 
 PAPERS_SEEDS = 2000
 
@@ -32,15 +39,37 @@ def yield_of(attempts: pd.DataFrame) -> dict[str, Estimate]:
     }
 
 
-def _flat(attempts: pd.DataFrame) -> Estimate:
-    return Estimate(100 * attempts[attempts.valid].flat.mean())
+def _count(found: float, seeds: int) -> Estimate:
+    """In place of a count of 2,000, where the seeds are too few to scale up."""
+    return Estimate(text=f"{found:.3g} of {seeds}", repeats=1, seeds=seeds)
+
+
+def _differences(solved: pd.Series) -> Estimate:
+    if len(solved) < FEWEST_SEEDS:
+        return _count(solved.sum(), len(solved))
+    return share(solved).scaled(PAPERS_SEEDS)
+
+
+def _counted(attempts: pd.DataFrame) -> dict[str, Estimate]:
+    found = attempts[attempts.valid]
+    return yield_of(attempts) | {
+        "differences": _differences(attempts.groupby("seed_index").valid.any()),
+        "flat": Estimate(100 * found.flat.mean()),
+        "nearly_flat": Estimate(100 * (found.contrast.dropna() <= NEARLY_FLAT).mean()),
+    }
 
 
 def table02(results: Results) -> Measures:
     for dataset, trials in results.each("differences"):
-        for model, own in agreed(trials[trials.judged == 1]).groupby("model"):
+        is_recount = f"differences/{dataset}" in results.replaced  # which has the outcomes alone
+        attempts = trials if is_recount else agreed(trials[trials.judged == 1])
+        for model, own in attempts.groupby("model"):
             row = Row("table02", dataset, own.basis.iloc[0], model)
-            yield from row(**yield_of(own), flat=_flat(own))
+            if is_recount:
+                outcomes = own.outcome[own.outcome != "disputed"]
+                yield from row(differences=_differences(outcomes == "found"))
+            else:
+                yield from row(**_counted(own))
 
 
 def constraints(results: Results) -> Measures:
@@ -52,25 +81,29 @@ def constraints(results: Results) -> Measures:
                 for name, part in [*own.groupby("constraint"), ("any", own[tries == tries.max()])]:
                     setting = f"constraint={name}"
                     row = Row("constraints", dataset, own.basis.iloc[0], model, setting)
-                    yield from row(**yield_of(part), flat=_flat(part))
+                    yield from row(**_counted(part))
 
 
 def table05(results: Results) -> Measures:
     for dataset, stored in results.each("diversity"):
         basis, seeds = stored.basis.iloc[0], int(stored.seeds.min())
-        trials = stored.assign(
-            coverage=100 * stored.coverage, differences=PAPERS_SEEDS * stored.found / stored.seeds
-        )
+        is_scaled = seeds >= FEWEST_SEEDS or results.earlier
+        differences = PAPERS_SEEDS * stored.found / stored.seeds if is_scaled else stored.found
+        trials = stored.assign(coverage=100 * stored.coverage, differences=differences)
         names = ["diversity", "coverage", "differences"]
         arms = {arm: own.set_index("repeat")[names] for arm, own in trials.groupby("lambda2")}
         for arm, own in arms.items():
             row = Row("table05", dataset, basis, setting=f"lambda2={arm}")
-            yield from row(**{name: over_repeats(own[name], seeds).within(0) for name in names})
+            means = {name: over_repeats(own[name], seeds).within(0) for name in names}
+            few = {} if is_scaled else {"differences": _count(own.differences.mean(), seeds)}
+            yield from row(**means | few)
         gain = arms[1] - arms[0]
         yield from Row("table05", dataset, basis)(
             direction_diversity=over_repeats(gain.diversity, seeds),
             direction_coverage=over_repeats(gain.coverage, seeds),
-            direction_fewer=over_repeats(-gain.differences, seeds),
+            direction_fewer=over_repeats(-gain.differences, seeds).noting(
+                "" if is_scaled else f"of {seeds} seeds"
+            ),
         )
 
 

@@ -6,7 +6,8 @@ from deepxplore import files, rows
 from deepxplore.errors import InputError
 from deepxplore.reproduction.pipeline.job import Input, Inputs, Job, Output
 from deepxplore.reproduction.pipeline.stages.study import load_subject
-from deepxplore.reproduction.studies.attempts import attempt_trials, example_trials
+from deepxplore.reproduction.studies import shown
+from deepxplore.reproduction.studies.attempts import attempt_trials
 from deepxplore.reproduction.studies.campaigns import Differences
 from deepxplore.reproduction.trials import write_trials
 from deepxplore.suites.suite import Suite, merge
@@ -27,7 +28,7 @@ def run(
     subject = load_subject(job, data, models)
     facts = subject.dataset.facts
     judged = facts.constraints if options.union else (facts.usual_constraint(constraint),)
-    attempts, shown = [], []
+    attempts, offers = [], []
     with files.atomic(suites) as folder:
         for path in sorted(shards[0].glob("*.h5")):
             suite = merge([Suite.load(shard / path.name) for shard in shards])
@@ -41,6 +42,6 @@ def run(
             print(path.name, "verified:", suite.summary())
             suite.save(folder / path.name)
             attempts += attempt_trials(subject, path.stem, suite, options.released_steps, judged)
-            shown += example_trials(subject, path.stem, suite)
+            offers.append(shown.candidates(subject, path.stem, suite))
     write_trials(trials, attempts, subject.basis)
-    write_trials(examples, shown, subject.basis)
+    write_trials(examples, shown.chosen(subject, suites.name, offers), subject.basis)

@@ -3,7 +3,7 @@
 from deepxplore import files
 from deepxplore.reproduction.audit.results import Results
 from deepxplore.reproduction.pipeline.job import Inputs, Job, Outputs
-from deepxplore.reproduction.render.figures import figure_files
+from deepxplore.reproduction.render.figures.registry import figure_files
 
 
 def run(job: Job, evidence: Inputs, forms: Outputs, name: str) -> None:

@@ -1,4 +1,6 @@
-"""Record which datasets belong to the run, what each rests on, and the protocol."""
+"""Record which datasets belong to the run, their basis, the protocol and the readings."""
+
+from pydantic import Json
 
 from deepxplore import files
 from deepxplore.reproduction import trials
@@ -8,10 +10,11 @@ from deepxplore.reproduction.pipeline.retry import STATUS_VERSION
 _KEPT = ("status", "reason", "own", "source", "basis", "weights", "weights_basis")
 
 
-def run(job: Job, sources: Inputs, index: Output) -> None:
+def run(job: Job, sources: Inputs, index: Output, readings: Json[dict[str, object]]) -> None:
     statuses = {path.stem: files.read_record(path, STATUS_VERSION) for path in sources}
     datasets = {
         name: {key: status[key] for key in _KEPT if key in status}
         for name, status in statuses.items()
     }
-    files.write_record(index, {"protocol": trials.FORMAT_VERSION, "datasets": datasets}, 1)
+    run = {"protocol": trials.FORMAT_VERSION, "datasets": datasets, "readings": readings}
+    files.write_record(index, run, 1)

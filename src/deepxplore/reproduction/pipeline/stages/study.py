@@ -21,7 +21,9 @@ def load_subject(
     cards = store.load_cards(models)
     networks = [store.load(models, card) for card in cards]
     job.used = {network.name: f"sha256:{network.checksum}" for network in networks}
-    return Subject(Prepared.load(data), cards, networks, seed, search, job.checkpoints)
+    return Subject(
+        Prepared.load(data), cards, networks, seed, search, job.checkpoints, job.trainings
+    )
 
 
 def run(

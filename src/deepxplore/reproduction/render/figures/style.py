@@ -1,0 +1,42 @@
+"""One colour-blind-safe style for every figure."""
+
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from deepxplore.io import png
+
+GREY, ODD = "#555555", "#B34700"
+WIDTH = 7.2  # inches: the text width of a two-column page
+STYLE: Any = {
+    "font.size": 8, "axes.titlesize": 8, "axes.spines.top": False, "axes.spines.right": False,
+    "legend.frameon": False, "lines.linewidth": 1.2, "lines.markersize": 3.5, "pdf.fonttype": 42,
+    "text.parse_math": False, "figure.constrained_layout.use": True, "figure.labelsize": 8,
+    "figure.titlesize": 9,
+}  # fmt: skip
+# Okabe and Ito's colours; markers and dashes tell the lines apart in grey too.
+LINES = {
+    "deepxplore": ("#0072B2", "o-"), "generated": ("#0072B2", "-"),
+    "no_coverage": ("#56B4E9", "v:"), "fgsm": ("#D55E00", "s--"), "pgd": ("#E69F00", "D:"),
+    "random": ("#009E73", "^-."), "plain": ("#009E73", "-."),
+    "control": ("#555555", "x:"), "clean_model": ("#555555", ":"),
+    "brightness": ("#CC79A7", "x--"), "noisy": ("#CC79A7", "--"),
+}  # fmt: skip
+
+
+def message(axes: Axes, text: str) -> None:
+    axes.text(0.5, 0.5, text, ha="center", va="center", color=GREY, transform=axes.transAxes)
+    axes.set_axis_off()
+
+
+def empty(text: str) -> Figure:
+    figure = Figure((WIDTH, 1))
+    message(figure.subplots(), text)
+    return figure
+
+
+def picture(axes: Axes, encoded: str) -> None:
+    axes.imshow(png.decode(encoded), cmap="gray", vmin=0, vmax=255, interpolation="nearest")
+    axes.set(xticks=[], yticks=[])
+    axes.spines[:].set_visible(False)

@@ -1,0 +1,183 @@
+"""The claims in words, and how other readings of the paper bear on them."""
+
+import dataclasses
+import io
+import json
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+from made_up_runs import MAYBE, NO, YES, attempts, run_with
+from small_models import by_brightness, linear
+from test_config import config
+
+from deepxplore import Network
+from deepxplore.coverage.profile import coverage_at
+from deepxplore.errors import InputError
+from deepxplore.reproduction.audit.claims import claims
+from deepxplore.reproduction.audit.conclusions import conclude, conclusions
+from deepxplore.reproduction.audit.estimates import Estimate
+from deepxplore.reproduction.audit.findings import Finding, findings
+from deepxplore.reproduction.models.unscaled import unscaled
+from deepxplore.reproduction.pipeline.plan import Plan
+from deepxplore.reproduction.pipeline.readings import Readings, Rerun
+from deepxplore.reproduction.render.verdict_files import verdict_files
+from deepxplore.reproduction.studies import recount
+from deepxplore.reproduction.studies.shown import from_distinct_seeds
+
+CLAIMS = {claim.id: claim for claim in claims()}
+KINDS = {
+    "number": "figure10.mnist.lead.over_random",
+    "direction": "figure10.mnist.direction_over_random",
+    "neurons": "table01.mni_c1.neurons",
+}
+
+
+def written(results, name):
+    return pd.read_csv(io.StringIO(verdict_files(results)[name]), index_col="id")
+
+
+@pytest.mark.parametrize(
+    ("cells", "verdict"),
+    [
+        ([("direction", YES), ("direction", "not run")], "holds"),
+        ([("direction", YES), ("direction", MAYBE, "fewer than 3 repeats")], "holds"),
+        ([("number", YES), ("number", "not comparable")], "holds"),
+        ([("direction", YES), ("direction", MAYBE)], "holds in part"),
+        ([("number", YES), ("number", NO)], "holds in part"),
+        ([("direction", YES), ("number", "not comparable")], "holds in part"),
+        ([("direction", MAYBE), ("number", NO)], "does not hold"),
+        ([("neurons", YES), ("number", NO)], "does not hold"),
+        ([("neurons", YES)], "cannot be judged here"),
+        ([("direction", MAYBE), ("number", "no verdict")], "cannot be judged here"),
+    ],
+)
+def test_the_rule_for_a_claim_reaches_each_outcome(cells, verdict):
+    found = [
+        Finding(CLAIMS[KINDS[kind]], Estimate(), "paper", own, "".join(note))
+        for kind, own, *note in cells
+    ]
+    assert conclude(found) == verdict
+
+
+def test_all_fourteen_claims_have_cells_and_say_why_they_have_no_verdict(tmp_path):
+    results = run_with(tmp_path, differences=attempts(light=range(30)))
+    assert [len(each.cells) > 0 for each in conclusions(results)] == [True] * 14
+    table = written(results, "claims.csv")
+    assert list(table)[:4] == ["claim", "page", "verdict", "note"]
+    assert table.verdict.drop("thousands").unique().tolist() == ["cannot be judged here"]
+    assert table.note["classes"] == "It has no verdict: the run has no trials for this setting."
+    assert (table.verdict["thousands"], table.rests_on["thousands"]) == ("holds", "MNIST")
+    assert "finds 1,500 differences a model, against the printed 1,073" in table.note["thousands"]
+
+
+def test_a_planted_dependence_on_a_reading_is_reported(tmp_path):
+    readings = {
+        "alike": ("differences", attempts(light=range(31))),
+        "strict": ("differences", attempts(light=range(4))),
+        "later": ("differences", None),
+    }
+    results = run_with(tmp_path, readings, differences=attempts(light=range(30)))
+    table = written(results, "claims.csv")
+    assert table.verdict["thousands"] == "holds"
+    assert table.readings["thousands"] == (
+        "The verdict turns under 1 of the 2 other readings: “strict” (does not hold). "
+        "`./run readings` tries 1 more reading."
+    )
+    assert table.readings["classes"] == "No other reading touches it."
+    cells = written(results, "readings.csv").loc["table02.mni_c1.differences"]
+    assert list(cells) == ["point", "reading", "ours", "low", "high", "n", "verdict"]
+    assert cells[["ours", "verdict"]].to_numpy().tolist() == [[1550, YES], [200, NO]]
+
+
+def test_a_handful_of_seeds_is_never_scaled_up(tmp_path):
+    few = [trial for trial in attempts(light=range(3)) if trial["seed_index"] < 10]
+    found = {each.claim.id: each for each in findings(run_with(tmp_path, differences=few))}
+    cell = found["table02.mni_c1.differences"]
+    assert (cell.ours.text, cell.verdict, math.isnan(cell.ours.value)) == ("3 of 10", MAYBE, True)
+
+
+@pytest.mark.parametrize(("noisy", "explains"), [(9, True), (6, False)])
+def test_a_control_that_explains_a_result_is_named(tmp_path, noisy, explains):
+    """Of 10 polluted images, the generated inputs trace 9 and plain 9s trace 5."""
+    trials = [
+        {"repeat": 0, "image": n, "polluted": int(n < 10), "queries": 5, "clean_model": -n}
+        | {
+            name: 2 if n < traced else int(n >= 10)
+            for name, traced in (("generated", 9), ("plain", 5), ("noisy", noisy))
+        }
+        for n in range(40)
+    ]
+    note = written(run_with(tmp_path, pollution=trials), "claims.csv").note["pollution"]
+    assert f"plain 9s trace 50.0% and noisy 9s {10 * noisy}.0%" in note
+    assert ("noise alone explains" in note) == explains
+
+
+@pytest.mark.parametrize(("brightness", "explains"), [(0.78, True), (0.68, False)])
+def test_a_random_brightness_is_named_as_the_cause_where_it_is(tmp_path, brightness, explains):
+    levels = {"deepxplore": 0.8, "random": 0.66, "fgsm": 0.7, "brightness": brightness}
+    trials = [
+        {"share": 0.01, "repeat": run, "model": "MNI_C1", "method": method, "threshold": t}
+        | {"wanted": 100, "inputs": 100, "neurons": 52, "coverage": level if t else 1}
+        for run in range(3)
+        for method, level in levels.items()
+        for t in (0, 0.25)
+    ]
+    note = written(run_with(tmp_path, input_coverage=trials), "claims.csv").note["more-coverage"]
+    assert "largest at t = 0.25, with 14.0" in note
+    assert ("lighting itself explains" in note) == explains
+
+
+def test_a_users_reading_changes_what_it_names_and_nothing_else():
+    mine = "{point: the step, reading: small, touches: [table02, table12], search: {step: 1}}"
+    readings = Readings(Plan(config(f"readings: {{mine: {mine}, any_dispute: null}}")))
+    recounts = json.loads(readings.variants(Rerun("readings", "recount", "pdf")))
+    assert "any_dispute" not in recounts
+    first = json.loads(readings.plan.search("pdf"))
+    assert recounts["mine"]["search"] == first | {"step": 1}
+    assert recounts["released_stored"]["options"] == {"seeds": 200, "max_steps": 50}
+    twins = Rerun("more_readings", "twins", "mnist")
+    assert "mine" in readings.reruns[twins]
+    assert twins in readings.wanted(True)
+    assert twins._replace(dataset="pdf") not in readings.reruns
+
+
+@pytest.mark.parametrize(
+    ("reading", "message"),
+    [
+        ("touches: [table2]", "readings.x.touches: unknown item 'table2'. Did you mean"),
+        ("touches: [table02], search: {stp: 1}", "readings.x.search: unknown key 'stp'"),
+        ("touches: [table02], counts: {seeds: 0}", "readings.x.counts.seeds: "),
+        ("touches: [table07], studies: {overlap: {pairs: a}}", "readings.x.studies.overlap.pairs"),
+        ("touches: [table02], datasets: [minst]", "readings.x.datasets: unknown dataset"),
+    ],
+)
+def test_a_bad_reading_says_what_to_change(reading, message):
+    with pytest.raises(InputError, match=message):
+        config(f"readings: {{x: {{point: p, reading: r, {reading}}}}}")
+
+
+@pytest.mark.parametrize(("method", "found"), [("released_claimed", 6), ("released_stored", 0)])
+def test_a_released_find_that_is_lost_on_saving_counts_only_as_claimed(method, found):
+    """The models differ only between brightnesses of -50 and -150, which no picture has."""
+    subject = dataclasses.replace(by_brightness(-50, -150), method=method)
+    search = subject.search.model_copy(update={"lambda1": 3})
+    trials = pd.DataFrame(recount.measure(dataclasses.replace(subject, search=search), 6, 50))
+    assert (trials.outcome[:6] == "found").sum() == found
+
+
+def test_with_no_scaling_a_neurons_own_value_meets_the_threshold():
+    network, inputs = Network(linear(np.eye(4))), np.array([[0, 1, 2, 4.0]])
+    assert coverage_at(network, inputs, [0.75]).tolist() == [0.25]
+    assert coverage_at(unscaled(network), inputs, [0.75]).tolist() == [0.75]
+
+
+def test_figure_8_gives_each_cell_its_own_seed_where_that_can_be_done():
+    offers = [
+        [{"seed_index": x, "cell": n} for x in own]
+        for n, own in enumerate([[1, 2], [1], [], [2, 3], [3]])
+    ]
+    chosen = from_distinct_seeds(offers[:4])
+    assert [(each["cell"], each["seed_index"]) for each in chosen] == [(0, 2), (1, 1), (3, 3)]
+    assert sorted(each["seed_index"] for each in from_distinct_seeds(offers)) == [1, 2, 3]
