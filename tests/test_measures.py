@@ -174,6 +174,13 @@ def test_the_printed_gain_needs_the_papers_imagenet_models(tmp_path, ours, basis
     assert found["figure09.all.adversarial_coverage"].ours.value == pytest.approx(82.5)
 
 
+def test_the_printed_gain_has_a_value_though_other_runs_found_nothing_on_each_dataset(tmp_path):
+    mnist = [trial for trial in covered(0.5) if trial["repeat"] > 0]
+    imagenet = [trial for trial in covered(0.9, neurons=900) if trial["repeat"] == 0]
+    found = audited(tmp_path, input_coverage={"mnist": mnist, "imagenet": imagenet})
+    assert found["figure09.all.coverage_gain.over_random"].ours.value == pytest.approx(36, abs=1)
+
+
 def test_a_search_that_found_nothing_has_still_run(tmp_path):
     found = audited(tmp_path, input_coverage=[])
     own = [each for name, each in found.items() if name.startswith("figure09.mnist")]

@@ -79,6 +79,8 @@ def _of_all(results: Results, judged: dict[str, pd.DataFrame]) -> Measures:
             name: own.assign(basis=weakest(SUBSTITUTE, own.basis.iloc[0]))
             for name, own in judged.items()
         }
+    # A run that found nothing has no trials. Datasets are independent, so any runs may be joined.
+    judged = {name: x.assign(repeat=x.repeat.rank(method="dense")) for name, x in judged.items()}
     pool = pooled(results, judged)
     if pool is None or pool.trials.empty:
         return

@@ -77,8 +77,8 @@ def _why_empty(results: Results, dataset: str, constraint: str, target: int) -> 
     own = trials[(trials.constraint == constraint) & (trials.model == model)]
     if own.empty:
         return "not tried"
-    if found := (own.survives == 1).sum():
-        return f"{model}: the seeds of its {found} finds stand in other cells"
+    if (own.survives == 1).any():
+        return f"{model}: each seed that it solved stands in another cell"
     return f"{model}: no difference from {len(own)} seeds in {own.step_cap.max()} steps"
 
 
