@@ -31,6 +31,8 @@ rule all:
 
 onstart:
     or_exit(plan.lock)
+    share_out_gpus()
+    announce_downloads()
     show_progress()
     stop_polling()
 

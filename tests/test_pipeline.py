@@ -1,6 +1,5 @@
 """The workflow on other configs than the demo's."""
 
-import os
 import subprocess
 import sys
 
@@ -9,8 +8,6 @@ import pandas as pd
 import yaml
 from small_models import bars
 from support import MIRROR, ROOT, needs_mirror, run_pipeline
-
-from deepxplore.reproduction.pipeline.job import Spec
 
 ONLY_PDF = ("table01", "--config", "datasets=pdf", "offline=true")
 
@@ -75,27 +72,3 @@ def test_own_models_join_the_studies_from_a_wheel_in_an_empty_folder(picture_mod
     for table in ("table01", "table02", "table06", "table08", "table10", "coverage_gains"):
         assert "bars" in set(pd.read_csv(folder / f"results/tables/{table}.csv").dataset), table
     assert pd.read_csv(folder / "results/tables/constraints.csv").found.sum() > 0
-
-
-def test_a_job_granted_no_gpu_sees_none(tmp_path):
-    (tmp_path / "stage.py").write_text(
-        "import os\ndef run(job): print([os.environ['CUDA_VISIBLE_DEVICES']])"
-    )
-    job = Spec(["stage"], "", 1, str(tmp_path), None, False).to_json()
-    for gpu, seen in (("0", "['']"), ("1", "['3']")):
-        command = [
-            sys.executable,
-            "-m",
-            "deepxplore.reproduction.pipeline",
-            "--job",
-            job,
-            "--gpu",
-            gpu,
-            "--log",
-            "log",
-        ]
-        environment = os.environ | {"CUDA_VISIBLE_DEVICES": "3"}
-        subprocess.run(
-            [*command, "--record", "record.json"], cwd=tmp_path, env=environment, check=True
-        )
-        assert (tmp_path / "log").read_text().strip() == seen

@@ -1,104 +1,200 @@
 """Downloads, against a server on loopback."""
 
 import hashlib
+import io
 import socket
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+import tarfile
+from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
+from stand_in import serving
 from support import run_pipeline
 
 from deepxplore import files
 from deepxplore.errors import InputError
-from deepxplore.reproduction.datasets import sources as sources_module
-from deepxplore.reproduction.datasets.sources import Pin, Sources, Unavailable
+from deepxplore.reproduction.datasets import download, pdf
+from deepxplore.reproduction.datasets.dataset import Wanted
+from deepxplore.reproduction.datasets.download import Downloader
+from deepxplore.reproduction.datasets.pin import Commit, Pin
+from deepxplore.reproduction.datasets.registry import DATASETS
+from deepxplore.reproduction.datasets.sources import Sources, Unavailable
 from deepxplore.reproduction.pipeline import retry
 
-CONTENT = b"the real bytes" * 1000
+CONTENT = b"the real bytes.." * 2**15
 CHECKSUM = f"sha256:{hashlib.sha256(CONTENT).hexdigest()}"
+COMMIT = Commit("owner/name", "c0ffee", 40)
+ARCHIVE = COMMIT.archive.removeprefix("https://")
+
+
+def pin(*names):
+    return Pin("set/file", CHECKSUM, tuple(f"https://host.invalid/{name}" for name in names))
+
+
+def members(count):
+    return [
+        Pin(f"set/{n}", CHECKSUM, (COMMIT.archive,), member=(COMMIT, f"inside/{n}"))
+        for n in range(count)
+    ]
 
 
 @pytest.fixture
-def server(monkeypatch):
-    monkeypatch.setattr(sources_module, "RETRY_SECONDS", 0)
-    asked = []
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_HEAD(self):
-            asked.append(self.path)
-            is_busy = self.path == "/busy" or (self.path == "/busy-once" and len(asked) == 1)
-            self.send_response(404 if self.path == "/missing" else 503 if is_busy else 200)
-            self.send_header("Content-Length", str(len(CONTENT)))
-            self.end_headers()
-
-        def do_GET(self):
-            self.do_HEAD()
-            cut = self.path == "/cut" or (self.path == "/cut-once" and len(asked) == 1)
-            body = CONTENT.upper() if self.path == "/wrong" else CONTENT
-            self.wfile.write(body[:100] if cut else body)
-
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as http:
-        threading.Thread(target=http.serve_forever, args=(0.01,), daemon=True).start()
-        address = f"http://127.0.0.1:{http.server_port}/"
-        http.pin = lambda *names: Pin("set/file", CHECKSUM, tuple(address + n for n in names))
-        http.asked = asked
-        yield http
-        http.shutdown()
+def waits(monkeypatch):
+    waited = []
+    monkeypatch.setattr(download, "time", SimpleNamespace(sleep=waited.append))
+    return waited
 
 
-def test_a_download_is_kept_and_not_repeated(server, tmp_path):
+@pytest.fixture
+def server(tmp_path, waits):
+    files.write_bytes(tmp_path / "www/host.invalid/good", CONTENT)
+    files.write_bytes(tmp_path / "www/host.invalid/wrong", CONTENT.upper())
+    with (
+        files.atomic(tmp_path / "www" / ARCHIVE) as draft,
+        tarfile.open(draft, "w:gz") as archive,
+    ):
+        for number in range(6):
+            member = tarfile.TarInfo(f"name-c0ffee/inside/{number}")
+            member.size = len(CONTENT)
+            archive.addfile(member, io.BytesIO(CONTENT if number < 5 else CONTENT.upper()))
+    with serving(tmp_path / "www", silence=30, retry_after=77) as serving_now:
+        yield serving_now
+
+
+@pytest.fixture
+def sources(server, tmp_path):
+    def make(cache="cache", **options):
+        downloader = Downloader(io.StringIO(), server.address)
+        return Sources(tmp_path / cache, downloader=downloader, **options)
+
+    return make
+
+
+def test_a_download_is_kept_and_not_repeated(server, sources):
     for _ in range(2):
-        assert Sources(tmp_path).get(server.pin("good")).read_bytes() == CONTENT
-    assert server.asked == ["/good"]
+        assert sources().get(pin("good")).read_bytes() == CONTENT
+    assert len(server.asked) == 1
 
 
-@pytest.mark.parametrize(("name", "tries"), [("missing", 1), ("cut", 3), ("busy", 3), ("wrong", 1)])
-def test_a_failed_download_leaves_nothing_and_the_next_address_is_tried(
-    server, tmp_path, name, tries
+@pytest.mark.parametrize(
+    ("name", "fault", "tries", "cause"),
+    [
+        ("missing", None, 1, "answered 404 Not Found"),
+        ("wrong", None, 1, "does not have the pinned checksum"),
+        ("busy", 503, 7, "answered 503 Service Unavailable"),
+        ("barred", 429, 16, "answered 429 Too Many Requests"),
+        ("pending", 202, 16, "answered 202 Accepted"),
+    ],
+)
+def test_a_failure_names_its_cause_and_the_next_address_is_tried(
+    server, sources, tmp_path, name, fault, tries, cause
 ):
-    with pytest.raises(Unavailable, match=f"Download .*{name} to .*set/file"):
-        Sources(tmp_path).get(server.pin(name))
+    server.faults[f"host.invalid/{name}"] = [fault] * 99
+    with pytest.raises(Unavailable, match=f"{cause}. Download .*{name} to .*set/file"):
+        sources().get(pin(name))
     assert len(server.asked) == tries
-    assert not [path for path in tmp_path.rglob("*") if path.is_file()]
-    assert Sources(tmp_path).get(server.pin(name, "good")).read_bytes() == CONTENT
+    assert files.visible_files(tmp_path / "cache") == []
+    assert sources().get(pin(name, "good")).read_bytes() == CONTENT
 
 
-@pytest.mark.parametrize("name", ["cut-once", "busy-once"])
-def test_a_passing_fault_is_tried_again(server, tmp_path, name):
-    assert Sources(tmp_path).get(server.pin(name)).read_bytes() == CONTENT
+@pytest.mark.parametrize("fault", [503, 429, 202, "cut", "silence", "redirect"])
+def test_a_passing_fault_is_overcome(server, sources, monkeypatch, fault):
+    monkeypatch.setattr(download, "READ_SECONDS", 2)
+    server.faults["host.invalid/good"] = [fault]
+    assert sources().get(pin("good")).read_bytes() == CONTENT
+    assert len(server.asked) == 2
 
 
-def test_wrong_bytes_warn_or_under_require_paper_fail(server, tmp_path, capsys):
-    Sources(tmp_path / "a").get(server.pin("wrong", "good"))
-    assert "WARNING" in capsys.readouterr().err
-    with pytest.raises(InputError, match="pinned checksum"):
-        Sources(tmp_path / "b", strict=True).get(server.pin("wrong", "good"))
+def test_retry_after_is_honoured_and_the_wait_is_shown(server, sources, waits):
+    server.faults["host.invalid/good"] = [429, 503, 503]
+    (made := sources()).get(pin("good"))
+    assert waits == [77, 2, 4]
+    assert "429 Too Many Requests. Trying again in 77 s." in made.downloader.console.getvalue()
 
 
-def test_a_host_that_refuses_is_asked_once(tmp_path, capsys):
+def test_a_bar_without_retry_after_is_waited_out_for_half_an_hour(server, sources, waits):
+    server.faults["host.invalid/good"], server.retry_after = [429] * 15, "soon"
+    assert sources().get(pin("good")).read_bytes() == CONTENT
+    assert sum(waits) > 1800
+
+
+def test_a_cut_file_is_resumed_even_by_the_next_run(server, sources):
+    server.faults["host.invalid/good"] = ["cut", "cut", 403]
+    with pytest.raises(Unavailable):
+        sources().get(pin("good"))
+    assert sources().get(pin("good")).read_bytes() == CONTENT
+    assert [4 * start / len(CONTENT) for _, start in server.asked] == [0, 2, 3, 3]
+
+
+def test_a_host_that_has_answered_is_never_given_up(server, sources):
+    made, gone = sources(), "http://127.0.0.1:0"
+    made.get(pin("good"))
+    made.downloader.stand_in = gone
+    with pytest.raises(Unavailable, match="no connection"):
+        made.get(Pin("second", CHECKSUM, ("https://host.invalid/good?2",)))
+    made.downloader.stand_in = server.address
+    assert made.get(Pin("third", CHECKSUM, pin("good").urls)).read_bytes() == CONTENT
+
+
+def test_a_host_that_never_answers_is_tried_for_one_file_only(tmp_path, waits):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
-        address, sources = f"http://127.0.0.1:{unused.getsockname()[1]}", Sources(tmp_path)
+        address, made = f"http://127.0.0.1:{unused.getsockname()[1]}", Sources(tmp_path)
         for name in "abc":
-            with pytest.raises(Unavailable):
-                sources.get(Pin(name, CHECKSUM, (f"{address}/{name}",)))
-    assert capsys.readouterr().err.count("not used") == 1
+            with pytest.raises(Unavailable, match="no connection could be made"):
+                made.get(Pin(name, CHECKSUM, (f"{address}/{name}",)))
+    assert waits == [1, 2]
 
 
-def test_the_order_is_folder_mirror_download(server, tmp_path):
+def test_wrong_bytes_warn_or_under_require_paper_fail(sources):
+    (made := sources()).get(pin("wrong", "good"))
+    assert "WARNING" in made.downloader.console.getvalue()
+    with pytest.raises(InputError, match="pinned checksum"):
+        sources("other", strict=True).get(pin("wrong", "good"))
+
+
+def test_jobs_share_one_request_for_an_archive(server, sources):
+    assert sources().megabytes_to_download([*members(5), pin("good")]) == 41
+    with ThreadPoolExecutor() as pool:
+        got = list(pool.map(lambda pins: sources().get_all(pins), (members(2), members(5)[2:])))
+    assert [path.read_bytes() for paths in got for path in paths] == [CONTENT] * 5
+    assert len(server.asked) == 1
+    assert sources().megabytes_to_download(members(6)) == 0
+
+
+def test_each_file_of_an_archive_is_checked_by_its_own_pin(server, sources, tmp_path):
+    server.faults[ARCHIVE] = ["cut"]
+    with pytest.raises(Unavailable, match=r"set/5 could not be had: .* pinned checksum"):
+        sources().get_all(members(6))
+    assert len(files.visible_files(tmp_path / "cache/set")) == 5
+
+
+def test_an_archive_put_in_the_cache_serves_offline_and_a_damaged_one_is_fetched_again(
+    server, sources, tmp_path
+):
+    whole, place = (server.folder / ARCHIVE).read_bytes(), tmp_path / "cache" / COMMIT.archive_path
+    files.write_bytes(place, whole)
+    assert sources(offline=True).get(members(1)[0]).read_bytes() == CONTENT
+    files.write_bytes(place, whole[:500])
+    with pytest.raises(Unavailable, match="the archive was damaged"):
+        sources().get_all(members(5))
+    assert len(sources().get_all(members(5))) == 5
+
+
+def test_a_run_at_the_papers_counts_asks_for_few_addresses():
+    pins = [pin for each in DATASETS.values() for pin in each.pins(Wanted("nearest", 2000, False))]
+    assert len(pins) > 8000
+    assert len({pin.urls[0] for pin in pins}) < 20
+
+
+def test_the_order_is_folder_mirror_download(server, sources, tmp_path):
     for place in ("named/file", "mirror/set/file"):
         files.write_bytes(tmp_path / place, CONTENT)
-    options, pin = (
-        {"cache": tmp_path / "cache", "mirrors": [tmp_path / "mirror"]},
-        server.pin("good"),
-    )
-    assert Sources(**options, folder=tmp_path / "named").get(pin) == tmp_path / "named/file"
-    assert Sources(**options).get(pin) == tmp_path / "mirror/set/file"
+    mirrors, good = [tmp_path / "mirror"], pin("good")
+    assert sources(mirrors=mirrors, folder=tmp_path / "named").get(good) == tmp_path / "named/file"
+    assert sources(mirrors=mirrors).get(good) == tmp_path / "mirror/set/file"
     with pytest.raises(Unavailable):
-        Sources(tmp_path / "cache", offline=True).get(pin)
+        sources(offline=True).get(good)
     assert server.asked == []
 
 
@@ -115,28 +211,41 @@ def test_git_blob_ids(tmp_path):
     assert Pin("file", "git:ce013625030ba8dba906f756967f9e9ca394464a").matches(tmp_path / "file")
 
 
-def test_a_later_run_notices_a_file_that_has_come_in_reach(server, tmp_path, monkeypatch):
-    def token(name):
-        monkeypatch.setattr(retry, "_silent_hosts", set())
-        missed = [{"path": "set/file", "urls": server.pin(name).urls}]
-        files.write_record(tmp_path / "status.json", {"missed": missed, "attempt": 4}, 1)
-        return retry.attempt(tmp_path / "status.json", [str(tmp_path)], retry.answers_now)
+def test_a_later_run_notices_a_file_that_has_come_in_reach(server, tmp_path):
+    downloader = Downloader(stand_in=server.address)
 
-    assert (token("missing"), token("good")) == (4, 5)
+    def token(name):
+        missed = [{"path": "set/file", "urls": pin(name).urls}]
+        files.write_record(tmp_path / "status.json", {"missed": missed, "attempt": 4}, 1)
+        return retry.attempt(tmp_path / "status.json", [str(tmp_path)], downloader.offers)
+
+    server.faults["host.invalid/barred"] = [429]
+    assert (token("missing"), token("good"), token("barred")) == (4, 5, 5)
     files.write_bytes(tmp_path / "set/file", CONTENT)
     assert token("missing") == 5
 
 
-def test_planning_asks_no_server_and_a_run_does(server, tmp_path):
-    status = tmp_path / "results/data/pdf/status.json"
-    target = ["results/data/pdf", "--config", "datasets=pdf"]
-    assert run_pipeline(tmp_path, *target, "offline=true").returncode == 0
-    missed = [{"path": "set/file", "urls": server.pin("missing").urls}]
-    files.write_record(status, files.read_record(status, 1) | {"missed": missed}, 1)
-    files.remove(tmp_path / ".snakemake")  # so that going online is no reason to fetch
-    for option in ("--dry-run", "--dag", "--summary"):
-        done = run_pipeline(tmp_path, *target, option)
+def test_a_run_says_what_it_fetches_and_why_it_failed_and_the_next_tries_again(
+    server, tmp_path, rng
+):
+    def run(*options):
+        words = ("results/run.json", "--config", "datasets=pdf", "weights=train", *options)
+        done = run_pipeline(tmp_path, *words, DEEPXPLORE_REHEARSAL=server.address)
         assert done.returncode == 0, done.stdout
+        return done.stdout
+
+    output = run()
+    assert "About 15 MB will be downloaded" in output
+    assert "NOT RUN. pdf/contagio-ben.csv could not be had: the host answered 404" in output
+    server.asked.clear()
+    for option in ("--dry-run", "--dag"):
+        run(option)
     assert server.asked == []
-    assert "Nothing to be done" in run_pipeline(tmp_path, *target).stdout
-    assert server.asked == ["/missing"]
+
+    (folder := (server.folder / pdf.PINS[0].urls[0].removeprefix("https://")).parent).mkdir(
+        parents=True
+    )
+    pdf.write_demo(folder, rng)
+    output = run()
+    assert "Downloading pdf/virustotal-mal.csv" in output
+    assert "pdf: generated data [generated]" in output

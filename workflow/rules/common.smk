@@ -1,15 +1,16 @@
+import functools
 import json
 import os
 
 from deepxplore import files
 from deepxplore.errors import InputError
 from deepxplore.reproduction.datasets.registry import DATASETS
+from deepxplore.reproduction.pipeline import conda, gpus
 from deepxplore.reproduction.pipeline.config import NAME, checked
 from deepxplore.reproduction.pipeline.job import EVALUATIONS
 from deepxplore.reproduction.pipeline.plan import Plan, as_json
 from deepxplore.reproduction.pipeline.progress import Planned, ProgressLines
 from deepxplore.reproduction.pipeline.readings import Readings, Rerun
-from deepxplore.reproduction.pipeline.retry import answers_now
 from deepxplore.reproduction.pipeline.summary import closing_summary
 from deepxplore.reproduction.render.figures.registry import FIGURES
 from deepxplore.reproduction.render.tables import TABLES
@@ -32,25 +33,64 @@ def or_exit(function, *arguments):
         os._exit(2)
 
 
-def answers(url):
+def may_ask():
     """Only a run that is going to fetch may ask: no dry run, graph, report or cluster job does."""
     executes = workflow.execution_settings is not None and workflow.is_main_process
-    return executes and not (workflow.dryrun or workflow.touch) and answers_now(url)
+    return executes and not (workflow.dryrun or workflow.touch)
 
 
-plan = Plan(or_exit(checked, config), answers)
+plan = Plan(or_exit(checked, config), may_ask)
 readings = Readings(plan)
 RESULTS = plan.results
-ENVIRONMENT = str(ROOT / "envs/environment.yaml")
 DATA = f"{RESULTS}/data/{{dataset}}"
 SOURCES = f"{RESULTS}/sources/{{dataset}}.json"
 MODELS = f"{RESULTS}/models/{{dataset}}"
 INDEX = f"{RESULTS}/run.json"
 
+ENVIRONMENT, PYTHON = str(ROOT / "envs/environment.yaml"), sys.executable
 PATHS = [str(CODE)] if CODE.name == "src" else []
+IN_CONDA = "conda" in map(str, workflow.deployment_settings.deployment_method)
+if IN_CONDA:
+    scratch = Path(".snakemake/deepxplore")
+    ENVIRONMENT, PYTHON = str(conda.with_pins(Path(ENVIRONMENT), scratch)), "python"
+    PATHS = PATHS or [str(conda.package_alone(CODE / "deepxplore", scratch))]
 PATHS += filter(None, os.getenv("PYTHONPATH", "").split(os.pathsep))
 # In the environment and not in the command, so that moving the folder reruns nothing.
-os.environ.update(DEEPXPLORE_PYTHON=sys.executable, PYTHONPATH=os.pathsep.join(PATHS))
+os.environ.update(DEEPXPLORE_PYTHON=PYTHON, PYTHONPATH=os.pathsep.join(PATHS))
+
+
+def jobs_run_here():
+    """On this machine and in this Python, so that we can ask what they will have."""
+    return workflow.is_main_process and workflow.local_exec and not IN_CONDA
+
+
+@functools.cache
+def local_gpus():
+    return or_exit(gpus.chosen_gpus, plan.config.device)
+
+
+def needs_gpu(wildcards):
+    """The `gpu` resource of a job that runs models. With none, such jobs share the cores."""
+    if jobs_run_here() and may_ask():
+        return int(bool(local_gpus()))
+    return int(plan.config.device == "gpu")
+
+
+def share_out_gpus():
+    """One job to a GPU, unless --resources gives another limit."""
+    found = local_gpus() if jobs_run_here() else []
+    os.environ[gpus.SHARED] = ",".join(found)
+    if "gpu" not in workflow.scheduler.global_resources:
+        for limits in (
+            workflow.scheduler.global_resources,
+            workflow.scheduler.resources,
+        ):
+            limits["gpu"] = max(len(found), 1)
+
+
+def announce_downloads():
+    if notice := plan.download_notice({job.name for job in planned_jobs().values()}):
+        print(notice, file=sys.stderr)
 
 
 def planned_jobs():

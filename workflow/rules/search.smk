@@ -13,7 +13,7 @@ rule generate:
         ENVIRONMENT
     threads: job_threads
     resources:
-        gpu=plan.gpu,
+        gpu=needs_gpu,
     params:
         job=lambda w: plan.job("generate", w.dataset),
         seed=plan.config.seed,
@@ -54,7 +54,7 @@ rule verify:
         ENVIRONMENT
     threads: job_threads
     resources:
-        gpu=plan.gpu,
+        gpu=needs_gpu,
     params:
         job=lambda w: plan.job("collect", w.dataset),
         constraint=lambda w: plan.setting("search.constraint", w.dataset),

@@ -99,7 +99,7 @@ rule models:
         ENVIRONMENT
     threads: job_threads
     resources:
-        gpu=plan.gpu,
+        gpu=needs_gpu,
     params:
         job=lambda w: plan.job("models", w.dataset, plan.family(w.dataset)),
         family=lambda w: plan.family(w.dataset),

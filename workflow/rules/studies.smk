@@ -23,7 +23,7 @@ rule study:
         ENVIRONMENT
     threads: job_threads
     resources:
-        gpu=plan.gpu,
+        gpu=needs_gpu,
     params:
         job=lambda w: plan.study_job(w.study, w.dataset),
         study=lambda w: w.study,
@@ -54,7 +54,7 @@ for study in (x for x in STUDIES.values() if x.gives or x.timed):
             ENVIRONMENT
         threads: workflow.cores if study.timed else job_threads
         resources:
-            gpu=plan.gpu,
+            gpu=needs_gpu,
         params:
             job=lambda w, name=study.name: plan.study_job(name, w.dataset),
             study=lambda w, name=study.name: name,
@@ -84,7 +84,7 @@ rule reread:
         ENVIRONMENT
     threads: lambda w: workflow.cores if FOR_READINGS[w.study].timed else job_threads(w)
     resources:
-        gpu=plan.gpu,
+        gpu=needs_gpu,
     params:
         job=lambda w: readings.job(rerun_of(w)),
         seed=plan.config.seed,

@@ -23,7 +23,7 @@ def snakemake_arguments(words: list[str]) -> list[str]:
     if flags:
         words[flags[-1] + 1 : flags[-1] + 1] = overlay
     # --cores comes last, because the options before it would swallow a target.
-    usual = ["--resources", "gpu=1", "--snakefile", str(WORKFLOW / "Snakefile")]
+    usual = ["--snakefile", str(WORKFLOW / "Snakefile")]
     return [*first, *usual, "--cores", str(min(MOST_CORES, os.cpu_count() or 1)), *words]
 
 

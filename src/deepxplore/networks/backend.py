@@ -1,6 +1,7 @@
 """TensorFlow and Keras, imported quietly and with the settings that the search is tuned for."""
 
 import contextlib
+import functools
 import gc
 import os
 import sys
@@ -57,10 +58,28 @@ with _without_start_up_notices(), _without_collecting_garbage():
         # The caller may have started the GPU already, and then its own setting stands.
         with contextlib.suppress(RuntimeError):
             tf.config.experimental.set_memory_growth(_gpu, True)
+    # TF32 keeps ten bits of a product, and a find near a boundary would not verify on a CPU.
+    tf.config.experimental.enable_tensor_float_32_execution(False)
 
 Tensor: TypeAlias = Any
 
-__all__ = ["Tensor", "keras", "padded", "tf", "unpadded"]
+__all__ = ["Tensor", "gpu_memory", "gpu_name", "keras", "padded", "tf", "unpadded"]
+
+
+def gpu_name() -> str | None:
+    gpus = tf.config.get_visible_devices("GPU")
+    details = tf.config.experimental.get_device_details(gpus[0]) if gpus else None
+    return None if details is None else str(details.get("device_name", "a GPU"))
+
+
+@functools.cache
+def gpu_memory() -> int:
+    """The bytes that TensorFlow may use on the first GPU, or 0 without one."""
+    if not tf.config.get_visible_devices("GPU"):
+        return 0
+    from tensorflow.python.client import device_lib
+
+    return next(int(x.memory_limit) for x in device_lib.list_local_devices() if "GPU" in x.name)
 
 
 def _grain(rows: int) -> int:

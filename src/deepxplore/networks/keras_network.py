@@ -12,13 +12,15 @@ import numpy as np
 from deepxplore import files, rows
 from deepxplore.errors import InputError
 from deepxplore.networks import keras_layers, keras_preprocessing
-from deepxplore.networks.backend import Tensor, keras, padded, tf, unpadded
+from deepxplore.networks.backend import Tensor, gpu_memory, keras, padded, tf, unpadded
 from deepxplore.networks.definition import DEEPXPLORE, Definition
 from deepxplore.networks.model import Model, not_finite, require_shape
 from deepxplore.rows import Array, Rows
 
 _PROBE_ROWS = 2
 _VALUES_IN_A_BATCH = (2**22, 2**24)
+# Of a GPU's memory, for each value: three models, their gradients, and as much again to spare.
+_BYTES_FOR_A_VALUE = 4 * 3 * 2 * 2
 
 
 class Pass(NamedTuple):
@@ -120,9 +122,14 @@ class Network(Model):
 
     @functools.cached_property
     def batch_size(self) -> int:  # type: ignore[override]
-        """Enough rows that reading the weights is a small part of a pass, within 16 to 64 MB."""
+        """Enough rows that reading the weights is a small part of a pass, within 16 to 64 MB.
+
+        On a GPU, as many as its memory holds.
+        """
         values = sum(layer.units for layer in self.inventory)
         wanted = np.clip(4 * self.model.count_params(), *_VALUES_IN_A_BATCH)
+        if gpu_memory():
+            wanted = (gpu_memory() - 3 * 4 * self.model.count_params()) // _BYTES_FOR_A_VALUE
         return unpadded(int(np.clip(wanted // max(values, 1), 3, 1024)))
 
     @functools.cached_property

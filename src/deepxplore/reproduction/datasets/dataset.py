@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from deepxplore.reproduction.datasets.pin import Pin
 from deepxplore.reproduction.datasets.prepared import Facts, Prepared
 from deepxplore.reproduction.datasets.weights import WeightSet
 from deepxplore.reproduction.options import Count, Section
@@ -23,6 +24,7 @@ class Wanted(NamedTuple):
 
     resize: str
     seeds: int
+    has_folder: bool  # of the user's own
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +32,7 @@ class Dataset:
     title: str
     facts: Facts
     load: Callable[..., Prepared]  # takes `Sources`, and the `options`
+    pins: Callable[[Wanted], Sequence[Pin]] = lambda _: ()  # what `load` would download
     options: Callable[[Wanted], Mapping[str, object]] = lambda _: {}
     write_demo: Callable[[Path, np.random.Generator], None]  # made-up files, in the real formats
     models: str  # the module in `models` that makes them

@@ -13,8 +13,9 @@ from deepxplore.errors import InputError
 from deepxplore.io.cells import read_cells
 from deepxplore.reproduction.basis import PAPER, SUBSTITUTE
 from deepxplore.reproduction.datasets.dataset import Dataset
+from deepxplore.reproduction.datasets.pin import Pin
 from deepxplore.reproduction.datasets.prepared import Facts, Prepared, Split
-from deepxplore.reproduction.datasets.sources import Pin, Sources, Unavailable
+from deepxplore.reproduction.datasets.sources import Sources, Unavailable
 from deepxplore.reproduction.options import Count, Section
 from deepxplore.rows import Array
 
@@ -25,6 +26,7 @@ DREBIN_215 = Pin(
     "drebin215/drebin-215-dataset-5560malware-9476-benign.csv",
     "sha256:710f2c11b0cad04c36f56dd16398127feb697fd99e8efa7f75890b792fba3ad5",
     ("https://ndownloader.figshare.com/files/10391991",),
+    megabytes=7,
 )
 
 
@@ -120,6 +122,7 @@ DATASET = Dataset(
     title="Drebin",
     facts=FACTS,
     load=load,
+    pins=lambda wanted: [] if wanted.has_folder else [DREBIN_215],
     write_demo=write_demo,
     models="drebin",
     recipe=Recipe,

@@ -14,15 +14,9 @@ from deepxplore.io.pictures import Pictures
 from deepxplore.io.tables import to_number
 from deepxplore.reproduction.basis import PAPER, SUBSTITUTE
 from deepxplore.reproduction.datasets.dataset import Dataset, Epochs
+from deepxplore.reproduction.datasets.pin import AUTHORS, Commit, Pin, listed_pins
 from deepxplore.reproduction.datasets.prepared import PICTURE_CONSTRAINTS, Facts, Prepared, Split
-from deepxplore.reproduction.datasets.sources import (
-    AUTHORS,
-    Pin,
-    Sources,
-    Unavailable,
-    github,
-    listed_pins,
-)
+from deepxplore.reproduction.datasets.sources import Sources, Unavailable
 from deepxplore.reproduction.datasets.weights import authors_weights
 from deepxplore.reproduction.options import Count, Positive
 from deepxplore.rows import Array
@@ -30,13 +24,11 @@ from deepxplore.rows import Array
 FACTS = Facts(PICTURE_CONSTRAINTS, oracle="steering", light_gain=500.0)
 SHAPE = (100, 100, 3)
 BLOCK_SECONDS, GAP_SECONDS = 5.0, 0.5
+_UDACITY = Commit("udacity/self-driving-car", "aa7fe7a77d397de27bf8d2ce0e48576337b162f0")
 ANGLES = Pin(
     "driving/CH2_final_evaluation.csv",
     "sha256:804399465513428de827deb661e4fc0008d1fbda8dd1a8748f64288d90504e14",
-    (
-        github("udacity/self-driving-car", "aa7fe7a77d397de27bf8d2ce0e48576337b162f0")
-        + "challenges/challenge-2/CH2_final_evaluation.csv",
-    ),
+    (_UDACITY.raw("challenges/challenge-2/CH2_final_evaluation.csv"),),
 )
 
 
@@ -73,11 +65,13 @@ def time_blocks(seconds: Array) -> dict[str, Array]:
     }
 
 
+def frame_pins() -> list[Pin]:
+    return listed_pins("driving_frames.csv", "driving/center", AUTHORS, "Driving/testing/center")
+
+
 def _test_drive(sources: Sources, resize: str) -> tuple[Drive, str]:
     table = pd.read_csv(sources.get(ANGLES), dtype={"frame_id": str})
-    url = AUTHORS + "Driving/testing/center/"
-    listed = listed_pins("pins/driving_frames.csv", "driving/center", url)
-    by_id = {Path(pin.path).stem: pin for pin in listed}
+    by_id = {Path(pin.path).stem: pin for pin in frame_pins()}
     pins, angles = (
         [by_id[name] for name in table.frame_id],
         table.steering_angle.to_numpy("float32"),
@@ -150,6 +144,7 @@ WEIGHTS = [
         "git:5757e1f3584db8d8c7c4b41f5731b037fec8e782",
         "git:b8256d79b9abe1ec86bedadd8a9c350f7f2ee7f7",
         "git:ebefb44a4864ef13a46f91abfde99f69a385c9ef",
+        megabytes=10,
     )
 ]
 
@@ -158,6 +153,7 @@ DATASET = Dataset(
     title="Driving",
     facts=FACTS,
     load=load,
+    pins=lambda _: [ANGLES, *frame_pins()],
     write_demo=write_demo,
     options=lambda wanted: {"resize": wanted.resize},
     models="dave",

@@ -14,28 +14,19 @@ from deepxplore.io.pictures import Pictures, find_pictures
 from deepxplore.io.text import read_text
 from deepxplore.reproduction.basis import PAPER, SUBSTITUTE
 from deepxplore.reproduction.datasets.dataset import Dataset, Wanted
+from deepxplore.reproduction.datasets.pin import AUTHORS, Commit, Pin, listed_pins
 from deepxplore.reproduction.datasets.prepared import PICTURE_CONSTRAINTS, Facts, Prepared, Split
-from deepxplore.reproduction.datasets.sources import (
-    AUTHORS,
-    Pin,
-    Sources,
-    Unavailable,
-    github,
-    listed_pins,
-)
+from deepxplore.reproduction.datasets.sources import Sources, Unavailable
 from deepxplore.reproduction.datasets.weights import WeightSet, from_applications, from_hub
 
 FACTS = Facts(PICTURE_CONSTRAINTS, light_gain=1e4, released_score="probability", top_k=5)
 SHAPE = (224, 224, 3)
 
-_SAMPLE = (
-    github("VeriSilicon/acuity-dataset", "aded2e9f22cd8fe0745aa57356c68cb95457aad9")
-    + "ILSVRC2012_VAL_SET/"
-)
+_SAMPLE = Commit("VeriSilicon/acuity-dataset", "aded2e9f22cd8fe0745aa57356c68cb95457aad9", 60)
 LABELS = Pin(
     "imagenet/dataset.txt",
     "sha256:dfd3ff33e71a6c5616c4368f7fc600088ca43802ac756288aaafacb6fabdf7dd",
-    (_SAMPLE + "dataset.txt",),
+    (_SAMPLE.raw("ILSVRC2012_VAL_SET/dataset.txt"),),
 )
 CLASSES = Pin(
     "imagenet/imagenet_class_index.json",
@@ -68,9 +59,9 @@ WEIGHTS = [
         "the weights of keras.applications",
         PAPER,
         (
-            from_applications("vgg16", "vgg16", "64373286793e3c8b2b4e3219cbf3544b"),
-            from_applications("vgg19", "vgg19", "cbe5617147190e668d6c5d5026f83318"),
-            from_applications("resnet", "resnet50", "2cb95161c43110f7111970584f804107"),
+            from_applications("vgg16", "vgg16", "64373286793e3c8b2b4e3219cbf3544b", 553),
+            from_applications("vgg19", "vgg19", "cbe5617147190e668d6c5d5026f83318", 575),
+            from_applications("resnet", "resnet50", "2cb95161c43110f7111970584f804107", 103),
         ),
     ),
     WeightSet("ResNet-18, ResNet-50 and ViT-B/16 from Hugging Face", SUBSTITUTE, _HUB_MODELS),
@@ -82,6 +73,15 @@ _PHOTOGRAPHS = (
 )  # fmt: skip
 
 
+def seed_pins() -> list[Pin]:
+    return listed_pins("imagenet_seeds.csv", "imagenet/seeds", AUTHORS, "ImageNet/seeds")
+
+
+def validation_pins() -> list[Pin]:
+    inside = "ILSVRC2012_VAL_SET/data"
+    return listed_pins("imagenet_validation.csv", "imagenet/val", _SAMPLE, inside)
+
+
 def load(sources: Sources, pictures_needed: int = 2002, resize: str = "nearest") -> Prepared:
     names = _class_names(sources)
     if sources.folder:
@@ -90,12 +90,12 @@ def load(sources: Sources, pictures_needed: int = 2002, resize: str = "nearest")
 
     splits, parts = {}, []
     with contextlib.suppress(Unavailable):
-        pins = listed_pins("pins/imagenet_seeds.csv", "imagenet/seeds", AUTHORS + "ImageNet/seeds/")
+        pins = seed_pins()
         splits["seeds"] = Split(Pictures(sources.get_all(pins[:pictures_needed]), SHAPE, resize))
         parts.append("the authors' seeds")
     with contextlib.suppress(Unavailable):
         labels = read_labels(sources.get(LABELS))
-        pins = listed_pins("pins/imagenet_validation.csv", "imagenet/val", _SAMPLE + "data/")
+        pins = validation_pins()
         splits["test"] = _labelled(sources.get_all(pins), labels, resize)
         parts.append(f"{len(pins)} validation pictures")
     basis = PAPER if "seeds" in splits else SUBSTITUTE
@@ -111,7 +111,7 @@ def load(sources: Sources, pictures_needed: int = 2002, resize: str = "nearest")
 
 
 def _class_names(sources: Sources) -> list[str]:
-    if sources.generated:
+    if sources.generated and sources.offline:  # the demo has ten classes of its own
         return []
     with contextlib.suppress(Unavailable):
         index = json.loads(sources.get(CLASSES).read_bytes())
@@ -167,9 +167,15 @@ def write_demo(folder: Path, rng: np.random.Generator) -> None:
     (folder / "val.txt").write_text("\n".join(lines) + "\n")
 
 
-def _options(wanted: Wanted) -> dict[str, object]:
+def _pictures_needed(wanted: Wanted) -> int:
     # Some seeds are passed over, because the models disagree on them.
-    return {"pictures_needed": max(3 * wanted.seeds, 100), "resize": wanted.resize}
+    return max(3 * wanted.seeds, 100)
+
+
+def _pins(wanted: Wanted) -> list[Pin]:
+    if wanted.has_folder:
+        return [CLASSES]
+    return [CLASSES, LABELS, *seed_pins()[: _pictures_needed(wanted)], *validation_pins()]
 
 
 DATASET = Dataset(
@@ -177,7 +183,8 @@ DATASET = Dataset(
     facts=FACTS,
     load=load,
     write_demo=write_demo,
-    options=_options,
+    pins=_pins,
+    options=lambda wanted: {"pictures_needed": _pictures_needed(wanted), "resize": wanted.resize},
     models="imagenet",
     weights=WEIGHTS,
     priority=3,

@@ -8,8 +8,9 @@ from PIL import Image, ImageDraw
 
 from deepxplore.reproduction.basis import PAPER, SUBSTITUTE
 from deepxplore.reproduction.datasets.dataset import Dataset, Epochs
+from deepxplore.reproduction.datasets.pin import Pin
 from deepxplore.reproduction.datasets.prepared import PICTURE_CONSTRAINTS, Facts, Prepared, Split
-from deepxplore.reproduction.datasets.sources import Pin, Sources, Unavailable
+from deepxplore.reproduction.datasets.sources import Sources, Unavailable
 from deepxplore.reproduction.datasets.weights import authors_weights
 from deepxplore.rows import Array
 
@@ -26,7 +27,9 @@ _CONTENT = {
     "t10k-labels-idx1": "ff7bcfd416de33731a308c3f266cc351222c34898ecbeaf847f06e48f7ec33f2",
 }
 PINS = [
-    Pin(f"mnist/{name}-ubyte.gz", f"gunzip:{value}", tuple(f"{h}{name}-ubyte.gz" for h in _HOSTS))
+    Pin(
+        f"mnist/{name}-ubyte.gz", f"gunzip:{value}", tuple(f"{h}{name}-ubyte.gz" for h in _HOSTS), 3
+    )
     for name, value in _CONTENT.items()
 ]
 
@@ -103,6 +106,7 @@ DATASET = Dataset(
     title="MNIST",
     facts=FACTS,
     load=load,
+    pins=lambda _: PINS,
     write_demo=write_demo,
     models="lenet",
     weights=WEIGHTS,

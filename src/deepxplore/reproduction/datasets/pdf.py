@@ -9,14 +9,15 @@ from deepxplore.io.rules import read_rules
 from deepxplore.io.tables import Table
 from deepxplore.reproduction.basis import PAPER
 from deepxplore.reproduction.datasets.dataset import Dataset, Epochs
+from deepxplore.reproduction.datasets.pin import Commit, Pin
 from deepxplore.reproduction.datasets.prepared import Facts, Prepared, Split
-from deepxplore.reproduction.datasets.sources import Pin, Sources, github
+from deepxplore.reproduction.datasets.sources import Sources
 from deepxplore.reproduction.datasets.weights import authors_weights
 
 FACTS = Facts(("features",), malicious_class=1)
 RULES = Path(__file__).parent / "pins/pdf_features.csv"
 
-_URL = github("srndic/mimicus", "12a4e82533d30311423c99dfd693b3f7952019f2") + "data/"
+_MIMICUS = Commit("srndic/mimicus", "12a4e82533d30311423c99dfd693b3f7952019f2")
 _TABLES = {
     "contagio-ben": "e4a3fd61befd8ff826bd5dd3be90f75096c5587a42461e15e47a45a51434cc85",
     "contagio-mal": "eeb74383650488bc8359dd400ef40855f8492864c0462fe5017d9fa1b2036ffc",
@@ -24,7 +25,10 @@ _TABLES = {
     "google-ben": "12927c44fdd15aacfe2fe3889e19ba792e9a62b9f8859bc5f59bd03b25371cdb",
     "virustotal-mal": "29d3c1c9330aa0d913337f1e581b124b1519b8208d92e94004e12ceae3920a58",
 }
-PINS = [Pin(f"pdf/{n}.csv", f"sha256:{value}", (f"{_URL}{n}.csv",)) for n, value in _TABLES.items()]
+PINS = [
+    Pin(f"pdf/{n}.csv", f"sha256:{value}", (_MIMICUS.raw(f"data/{n}.csv"),), 3)
+    for n, value in _TABLES.items()
+]
 
 
 def load(sources: Sources) -> Prepared:
@@ -73,6 +77,7 @@ DATASET = Dataset(
     title="PDF",
     facts=FACTS,
     load=load,
+    pins=lambda _: PINS,
     write_demo=write_demo,
     models="pdf",
     weights=WEIGHTS,

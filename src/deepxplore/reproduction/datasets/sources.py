@@ -2,80 +2,32 @@
 
 import errno
 import gzip
-import hashlib
-import sys
+import shutil
+import tarfile
 import zlib
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
-from urllib.parse import urlsplit
-
-import pandas as pd
-import requests
-from requests.adapters import HTTPAdapter
-from tqdm import tqdm
-from urllib3 import Retry
-from urllib3.exceptions import ConnectTimeoutError, ProxyError, SSLError
+from typing import TypedDict
 
 from deepxplore import files
 from deepxplore.errors import InputError
+from deepxplore.reproduction.datasets.download import Downloader, Failed
+from deepxplore.reproduction.datasets.pin import Commit, Pin
+from deepxplore.reproduction.locks import locked
 
-CONNECT_SECONDS, READ_SECONDS, ATTEMPTS = 4, 60, 3
-RETRY_SECONDS = 1.0
-_BUSY = (429, 500, 502, 503, 504)
-
-
-def github(repository: str, commit: str) -> str:
-    return f"https://raw.githubusercontent.com/{repository}/{commit}/"
-
-
-AUTHORS = github("peikexin9/deepxplore", "7ab6a0246c9244195f11ce37ed60b35a1132208e")
-
-
-@dataclass(frozen=True)
-class Pin:
-    """A file, by its place in a mirror and its checksum.
-
-    The checksum starts with `sha256:`, `md5:`, `git:` (a blob id) or `gunzip:` (SHA-256 of the
-    uncompressed content).
-    """
-
-    path: str
-    checksum: str
-    urls: tuple[str, ...] = ()
-    hub: tuple[str, str] | None = None  # a Hugging Face repository and revision
-
-    def matches(self, file: Path) -> bool:
-        kind, expected = self.checksum.split(":")
-        if kind == "git":
-            content = file.read_bytes()
-            return hashlib.sha1(b"blob %d\0%b" % (len(content), content)).hexdigest() == expected
-        try:
-            with gzip.open(file) if kind == "gunzip" else file.open("rb") as stream:
-                algorithm = "sha256" if kind == "gunzip" else kind
-                return hashlib.file_digest(stream, algorithm).hexdigest() == expected
-        except (gzip.BadGzipFile, EOFError, zlib.error):
-            return False
-
-
-def listed_pins(table: str, folder: str, url: str) -> list[Pin]:
-    """The pins in one of the package's lists of files."""
-    listed = pd.read_csv(Path(__file__).parent / table, dtype=str)
-    kind = "sha256" if "sha256" in listed else "git"
-    return [Pin(f"{folder}/{n}", f"{kind}:{value}", (url + n,)) for n, value in listed.to_numpy()]
+WRONG_BYTES = "the download does not have the pinned checksum"
 
 
 class Unavailable(Exception):
-    """A source cannot be had. The message says what to get and where to put it."""
+    """A source cannot be had. The message says why, what to get and where to put it."""
 
 
-def reachable(url: str) -> bool:
-    try:
-        return requests.head(url, timeout=CONNECT_SECONDS, allow_redirects=True).ok
-    except requests.RequestException:
-        return False
+class Missed(TypedDict):
+    path: str
+    urls: list[str]  # those worth asking again
+    cause: str
 
 
 @dataclass
@@ -87,141 +39,149 @@ class Sources:
     folder: Path | None = None  # named by the user
     offline: bool = False
     strict: bool = False  # wrong bytes from a download are an error, not a warning
-    generated: bool = False  # the demo's files have no checksums to match
+    generated: bool = False  # made-up files have no checksums to match
+    downloader: Downloader = field(default_factory=Downloader)
     used: dict[str, str] = field(default_factory=dict)
-    missed: list[dict[str, Any]] = field(default_factory=list)
-    _dead_hosts: set[str] = field(default_factory=set)
-    _wrong_urls: set[str] = field(default_factory=set)
+    missed: list[Missed] = field(default_factory=list)
+    _causes: dict[str, str] = field(default_factory=dict)  # of each address that has failed
 
-    def get(self, pin: Pin, progress: bool = True) -> Path:
-        found = self._local(pin)
-        if found is None and not self.offline:
-            found = self._from_hub(pin) if pin.hub else self._download(pin, progress)
-        if found is None:
-            # An address that answered, but with the wrong file, is not worth asking again.
-            urls = [url for url in pin.urls if url not in self._wrong_urls]
-            self.missed.append({"path": pin.path, "urls": urls})
-            source = f"Download {pin.urls[0]}" if pin.urls else "Get it"
-            raise Unavailable(f"{pin.path} could not be had. {source} to {self.cache / pin.path}")
-        self.used[pin.path] = files.sha256(found) if self.generated else pin.checksum
-        return found
+    def get(self, pin: Pin) -> Path:
+        return self.get_all([pin])[0]
 
     def get_all(self, pins: Sequence[Pin]) -> list[Path]:
-        # One absent file first, so that a missing network is noticed before thousands of tries.
-        absent = [pin for pin in pins if not any(path.is_file() for path in self._places(pin))]
-        if absent:
-            try:
-                self.get(absent[0], progress=len(pins) < 10)
-            except Unavailable as error:
-                if len(absent) > 10:
-                    raise Unavailable(f"{error}, and {len(absent) - 1} more beside it") from None
-                others = "".join(f", and likewise {pin.path}" for pin in absent[1:])
-                raise Unavailable(f"{error}{others}") from None
-        pool = ThreadPoolExecutor(8)
-        try:
-            found = pool.map(lambda pin: self.get(pin, progress=len(pins) < 10), pins)
-            return list(tqdm(found, total=len(pins), unit="file", disable=len(pins) < 10))
-        finally:
-            pool.shutdown(cancel_futures=True)
+        self._download(self._absent(pins))
+        if absent := self._absent(pins):
+            raise self._miss(absent)
+        return [self._use(pin) for pin in pins]
 
-    def _places(self, pin: Pin) -> list[Path]:
-        named = [self.folder / Path(pin.path).name] if self.folder else []
-        return [*named, *(root / pin.path for root in (*self.mirrors, self.cache))]
+    def megabytes_to_download(self, pins: Iterable[Pin]) -> int:
+        absent = [] if self.offline else self._absent(pins)
+        commits = {pin.member[0] for pin in absent if pin.member}
+        archives = [each for each in commits if not (self.cache / each.archive_path).exists()]
+        singles = [pin for pin in absent if not pin.member]
+        return sum(each.megabytes for each in archives) + sum(pin.megabytes for pin in singles)
 
-    def _checked(self, pin: Pin, path: Path) -> Path:
+    def _find(self, pin: Pin) -> Path | None:
+        places = [self.folder / Path(pin.path).name] if self.folder else []
+        places += [root / pin.path for root in (*self.mirrors, self.cache)]
+        if pin.hub:
+            from huggingface_hub import try_to_load_from_cache
+
+            cached = try_to_load_from_cache(pin.hub[0], Path(pin.path).name, revision=pin.hub[1])
+            places += [Path(cached)] if isinstance(cached, str) else []
+        return next((path for path in places if path.is_file()), None)
+
+    def _absent(self, pins: Iterable[Pin]) -> list[Pin]:
+        return [pin for pin in pins if self._find(pin) is None]
+
+    def _use(self, pin: Pin) -> Path:
+        path = self._find(pin)
+        assert path
         if not self.generated and not pin.matches(path):
             raise InputError(
                 f"{path}: its checksum is not {pin.checksum}, so it is damaged or another file. "
                 "Delete or replace it, and run again."
             )
+        self.used[pin.path] = files.sha256(path) if self.generated else pin.checksum
         return path
 
-    def _local(self, pin: Pin) -> Path | None:
-        for path in self._places(pin):
-            if path.is_file():
-                return self._checked(pin, path)
-        if pin.hub:
-            from huggingface_hub import try_to_load_from_cache
+    def _miss(self, absent: Sequence[Pin]) -> Unavailable:
+        pin, *others = absent
+        cause = self._causes.get(pin.urls[0], "") if pin.urls else ""
+        # An address that answered, but with the wrong file, is not worth asking again.
+        urls = [url for url in pin.urls if self._causes.get(url) != WRONG_BYTES]
+        self.missed.append({"path": pin.path, "urls": urls, "cause": cause})
+        what, place = pin.path, pin.member[0].archive_path if pin.member else pin.path
+        advice = f"{f'Download {pin.urls[0]}' if pin.urls else 'Get it'} to {self.cache / place}"
+        if not pin.member:
+            advice += "".join(f", and likewise {other.path}" for other in others)
+        elif others:
+            what += f" and {len(others):,} more"
+        if pin.member and not (self.cache / place).exists():
+            self.missed.append({"path": place, "urls": [], "cause": ""})
+        return Unavailable(f"{what} could not be had{cause and f': {cause}'}. {advice}")
 
-            cached = try_to_load_from_cache(pin.hub[0], Path(pin.path).name, revision=pin.hub[1])
-            if isinstance(cached, str):
-                return self._checked(pin, Path(cached))
-        return None
+    def _download(self, absent: Sequence[Pin]) -> None:
+        for commit in {pin.member[0] for pin in absent if pin.member}:
+            if not self.offline or (self.cache / commit.archive_path).exists():
+                self._try(commit.archive, self._unpack, commit, absent)
+        for pin in (pin for pin in absent if not (pin.member or self.offline)):
+            way = self._from_hub if pin.hub else self._from_address
+            if not any(self._try(url, way, pin, url) for url in pin.urls):
+                return  # the others are of no use without it
 
-    def _wrong_bytes(self, url: str) -> None:
-        message = f"{url}: the download does not have the pinned checksum, and is not used."
-        if self.strict:
-            raise InputError(f"{message} Put a true copy in a mirror folder.")
-        self._wrong_urls.add(url)
-        print(f"WARNING: {message}", file=sys.stderr)
-
-    def _download(self, pin: Pin, progress: bool) -> Path | None:
-        target = self.cache / pin.path
-        for url in pin.urls:
-            if urlsplit(url).netloc in self._dead_hosts:
-                continue
+    def _try(self, url: str, way: Callable[..., None], *arguments: object) -> bool:
+        if url not in self._causes:
             try:
-                with files.atomic(target) as draft:
-                    _transfer(url, draft, progress)
-                    if not pin.matches(draft):
-                        self._wrong_bytes(url)
-                        raise Unavailable
-                return target
-            except (requests.RequestException, Unavailable) as error:
-                if _never_connected(error):
-                    self._dead_hosts.add(urlsplit(url).netloc)
-                print(f"{url}: not used ({type(error).__name__})", file=sys.stderr)
-        return None
+                way(*arguments)
+            except Failed as failure:
+                self._causes[url] = str(failure)
+                print(f"{url}: not used, since {failure} ({failure.__cause__})")
+        return url not in self._causes
 
-    def _from_hub(self, pin: Pin) -> Path | None:
+    def _wrong_bytes(self, url: str) -> Failed:
+        if self.strict:
+            raise InputError(f"{url}: {WRONG_BYTES}. Put a true copy in a mirror folder.")
+        self.downloader.say(f"WARNING: {url}: {WRONG_BYTES}, and is not used.")
+        return Failed(WRONG_BYTES)
+
+    def _alone_with(self, target: Path) -> AbstractContextManager[None]:
+        """Two jobs, or two runs, may want the same file."""
+        return locked(self.cache / ".locks" / files.digest(str(target.relative_to(self.cache))))
+
+    def _bring(self, url: str, target: Path, name: str, is_right: Callable[[Path], bool]) -> None:
+        """What a failed transfer brought stays under a hidden name, for the next run to resume."""
+        if target.exists():
+            return
+        part = target.with_name(f".part-{files.digest(url)}-{target.name}")
+        part.parent.mkdir(parents=True, exist_ok=True)
+        self.downloader.fetch(url, part, name)
+        if not is_right(part):
+            part.unlink()
+            raise self._wrong_bytes(url)
+        part.replace(target)
+
+    def _from_address(self, pin: Pin, url: str) -> None:
+        with self._alone_with(target := self.cache / pin.path):
+            self._bring(url, target, pin.path, lambda part: self.generated or pin.matches(part))
+
+    def _unpack(self, commit: Commit, pins: Sequence[Pin]) -> None:
+        """GitHub may compress an archive anew, so the files in it are pinned and it is not."""
+        wanted = {pin.member[1]: pin for pin in pins if pin.member and pin.member[0] == commit}
+        with self._alone_with(archive := self.cache / commit.archive_path):
+            self._bring(commit.archive, archive, commit.repository, lambda _: True)
+            try:
+                with tarfile.open(archive, "r|gz") as tar:
+                    for member in tar:
+                        pin = wanted.pop(member.name.partition("/")[2], None)
+                        if pin and (content := tar.extractfile(member)):
+                            with files.atomic(self.cache / pin.path) as draft:
+                                with draft.open("wb") as file:
+                                    shutil.copyfileobj(content, file)
+                                if not (self.generated or pin.matches(draft)):
+                                    raise self._wrong_bytes(commit.archive)
+            except (tarfile.TarError, gzip.BadGzipFile, EOFError, zlib.error) as error:
+                archive.unlink()
+                raise Failed("the archive was damaged") from error
+            if wanted:
+                archive.unlink()
+                raise Failed(f"the archive lacks {next(iter(wanted))}")
+
+    def _from_hub(self, pin: Pin, url: str) -> None:
         import huggingface_hub
 
         assert pin.hub
         # Without a network the client retries for a long time before it gives up.
-        if huggingface_hub.is_offline_mode() or not reachable(pin.urls[0]):
-            return None
+        if huggingface_hub.is_offline_mode() or not self.downloader.offers(url):
+            raise Failed("Hugging Face is out of reach")
+        self.downloader.say(f"Downloading {pin.path}")
         try:
             name = Path(pin.path).name
             path = Path(huggingface_hub.hf_hub_download(pin.hub[0], name, revision=pin.hub[1]))
         except Exception as error:  # the client's errors share no base class
             if getattr(error, "errno", None) == errno.ENOSPC:
                 raise
-            print(f"{pin.urls[0]}: not used ({error})", file=sys.stderr)
-            return None
-        if pin.matches(path):
-            return path
-        path.resolve().unlink()
-        self._wrong_bytes(pin.urls[0])
-        return None
-
-
-def _transfer(url: str, draft: Path, progress: bool) -> None:
-    """`Retry` asks a busy or silent server again. It does not see a body that is cut short."""
-    retry = Retry(
-        ATTEMPTS - 1, connect=0, other=0, status_forcelist=_BUSY, backoff_factor=RETRY_SECONDS
-    )
-    with requests.Session() as session:
-        for scheme in ("http://", "https://"):
-            session.mount(scheme, HTTPAdapter(max_retries=retry))
-        for attempts_left in reversed(range(ATTEMPTS)):
-            with session.get(url, stream=True, timeout=(CONNECT_SECONDS, READ_SECONDS)) as response:
-                response.raise_for_status()
-                try:
-                    _save(response, draft, progress)
-                    return
-                except requests.RequestException:
-                    if not attempts_left:
-                        raise
-
-
-def _save(response: requests.Response, path: Path, progress: bool) -> None:
-    size = int(response.headers.get("Content-Length", 0))
-    with path.open("wb") as file, tqdm.wrapattr(file, "write", size, disable=not progress) as shown:
-        for chunk in response.iter_content(2**18):
-            shown.write(chunk)
-
-
-def _never_connected(error: Exception) -> bool:
-    """requests wraps urllib3's error, whose `reason` is the failure of the last try."""
-    reason = getattr(error.args[0], "reason", None) if error.args else None
-    return isinstance(reason, ConnectTimeoutError | ProxyError | SSLError)
+            raise Failed(f"Hugging Face's client gave a {type(error).__name__}") from error
+        if not pin.matches(path):
+            path.resolve().unlink()
+            raise self._wrong_bytes(url)

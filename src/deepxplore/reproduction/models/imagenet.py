@@ -4,7 +4,6 @@ import dataclasses
 
 from deepxplore.networks.backend import keras
 from deepxplore.networks.keras_preprocessing import Preprocess
-from deepxplore.reproduction.basis import PAPER
 from deepxplore.reproduction.models.family import Members, Supplies
 from deepxplore.reproduction.models.training import Trainer, glorot, layer_seeds
 
@@ -50,7 +49,7 @@ def make(supplies: Supplies) -> Members:
             card, model = supplies.build(slot, name, build_small, filters=filters, seed=seed)
             trainer = Trainer(model, keras.optimizers.Adam(0.01), 20, seed)
             trainer.train(supplies.dataset.splits["test"], 8)
-        elif supplies.weights_basis == PAPER:
+        elif supplies.weights[index].suffix == ".h5":
             title, name = list(APPLICATIONS.items())[index]
             card, model = supplies.build(slot, title, build_application, name=name)
             model.layers[-1].load_weights(supplies.weights[index])

@@ -1,15 +1,18 @@
 """Runs one job of the workflow: limits its threads, logs it, and records its provenance."""
 
 import argparse
+import contextlib
 import json
 import os
 import sys
 import traceback
+from collections.abc import Iterator
 from pathlib import Path
 
 from deepxplore.errors import InputError, explain
+from deepxplore.reproduction.pipeline import gpus
 from deepxplore.reproduction.pipeline.execute import execute, parameters
-from deepxplore.reproduction.pipeline.job import Inputs, Outputs, Spec
+from deepxplore.reproduction.pipeline.job import GPUS, Inputs, Outputs, Spec
 
 _THREAD_VARIABLES = (
     "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "TF_NUM_INTRAOP_THREADS",
@@ -35,6 +38,19 @@ def _stage_arguments(spec: Spec, words: list[str]) -> dict[str, object]:
     return vars(parser.parse_args(words))
 
 
+@contextlib.contextmanager
+def _device(spec: Spec, is_granted_gpu: bool) -> Iterator[str | None]:
+    """Yields the name of the job's GPU. TensorFlow looks for GPUs once, so this comes first."""
+    if not is_granted_gpu:
+        os.environ[gpus.VISIBLE] = ""
+        yield None
+        return
+    with gpus.own_gpu(folder := Path(spec.results, GPUS)):
+        from deepxplore.reproduction.pipeline.gpu_check import checked_gpu
+
+        yield checked_gpu(folder)
+
+
 def main() -> int:
     arguments, words = _parser().parse_known_args()
     spec: Spec = arguments.job
@@ -46,14 +62,13 @@ def main() -> int:
     if spec.dataset:
         # Keras imports these if it can, which takes seconds, and no job with a dataset uses them.
         sys.modules.update(dict.fromkeys(("sklearn", "matplotlib"), None))  # type: ignore[arg-type]
-    if not arguments.gpu:
-        os.environ["CUDA_VISIBLE_DEVICES"] = ""
     with os.fdopen(os.dup(2), "w") as console:
         try:
             with arguments.log.open("w") as log:
                 os.dup2(log.fileno(), 1)
                 os.dup2(log.fileno(), 2)
-            execute(spec, arguments.record, _stage_arguments(spec, words), bool(arguments.gpu))
+            with _device(spec, bool(arguments.gpu)) as gpu:
+                execute(spec, arguments.record, _stage_arguments(spec, words), gpu, console)
         except (InputError, OSError) as error:
             print(f"\nError: {explain(error)}\n", file=console, flush=True)
             return 2

@@ -2,18 +2,19 @@
 
 import dataclasses
 import importlib
+import sys
 import time
 import typing
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
-from filelock import FileLock
 from pydantic import TypeAdapter
 from pydantic_core import to_jsonable_python
 
 from deepxplore import files
 from deepxplore.reproduction.checkpoints import Checkpoints
+from deepxplore.reproduction.locks import locked
 from deepxplore.reproduction.pipeline.code_digest import code_digest
 from deepxplore.reproduction.pipeline.job import EVALUATIONS, READ, TRAININGS, WRITTEN, Job, Spec
 from deepxplore.reproduction.pipeline.provenance import PROVENANCE_VERSION, checksums, environment
@@ -26,13 +27,22 @@ def parameters(spec: Spec) -> dict[str, Any]:
     return {name: hint for name, hint in hints.items() if name not in ("job", "return")}
 
 
-def _rounding(spec: Spec, gpu: bool, module: str) -> str:
+def _rounding(spec: Spec, gpu: str | None, module: str) -> str:
     """Jobs for which this is equal get the same values from the module."""
     return files.digest([spec.dataset, spec.threads, gpu, code_digest([f"deepxplore.{module}"])])
 
 
-def execute(spec: Spec, record: Path, given: Mapping[str, object], gpu: bool = False) -> None:
-    """Run the stage with the arguments `given`, and write their provenance to `record`."""
+def execute(
+    spec: Spec,
+    record: Path,
+    given: Mapping[str, object],
+    gpu: str | None = None,
+    console: TextIO | None = None,
+) -> None:
+    """Run the stage with the arguments `given`, and write their provenance to `record`.
+
+    `gpu` is the name of the one in use.
+    """
     results, started, hints = Path(spec.results), time.perf_counter(), parameters(spec)
     arguments = {name: TypeAdapter(x).validate_python(given[name]) for name, x in hints.items()}
     settings = dict(arguments)
@@ -44,7 +54,7 @@ def execute(spec: Spec, record: Path, given: Mapping[str, object], gpu: bool = F
     inputs, outputs = take(READ), take(WRITTEN)
     scratch = results / ".checkpoints" / f"{record.parent.name}-{record.stem}"
     # A job can outlive a Snakemake that was killed. Its successor waits for it.
-    with FileLock(scratch / "lock"):
+    with locked(scratch / "lock"):
         for output in (*outputs, record):
             for draft in output.parent.glob(f".draft-*-{output.name}"):
                 files.remove(draft)
@@ -60,6 +70,7 @@ def execute(spec: Spec, record: Path, given: Mapping[str, object], gpu: bool = F
             Checkpoints(scratch / files.digest(provenance)),
             results / EVALUATIONS / _rounding(spec, gpu, "search.engine"),
             results / TRAININGS / _rounding(spec, gpu, "reproduction.models.training"),
+            console or sys.stderr,
         )
         importlib.import_module(spec.modules[0]).run(job, **arguments)
 

@@ -5,12 +5,13 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TextIO
 
 from deepxplore.reproduction.checkpoints import Checkpoints
 from deepxplore.reproduction.pipeline.code_digest import code_digest
 
-EVALUATIONS, TRAININGS = ".evaluations", ".trainings"  # in the results folder
+# In the results folder.
+EVALUATIONS, TRAININGS, GPUS = ".evaluations", ".trainings", ".gpus"
 READ, WRITTEN = "read", "written"
 Input = Annotated[Path, READ]
 Inputs = Annotated[list[Path], READ]
@@ -53,5 +54,6 @@ class Job:
     checkpoints: Checkpoints
     evaluations: Path  # shared with the dataset's jobs that round as this one does
     trainings: Path  # likewise
+    console: TextIO  # the terminal; whatever else the job prints goes to its log
     # The checksums of the source files and weights that the stage read, for the provenance.
     used: dict[str, str] = field(default_factory=dict)

@@ -1,21 +1,22 @@
 """One run at a time in a results folder."""
 
-from contextlib import AbstractContextManager
+from contextlib import ExitStack
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from deepxplore.errors import InputError
+from deepxplore.reproduction.locks import locked
 
 
-def lock_results(results: Path) -> AbstractContextManager[object]:
+def lock_results(results: Path) -> ExitStack:
     """Held while the result is kept, or to the end of its `with` block.
 
     Unlike Snakemake's lock, it ends with a killed process.
     """
+    held = ExitStack()
     try:
-        return FileLock(results / ".lock").acquire(blocking=False)
-    except Timeout:
+        held.enter_context(locked(results / ".lock", wait=False))
+    except TimeoutError:
         raise InputError(
             f"{results}: another run is using this folder. Wait for it, or set `results`."
         ) from None
+    return held

@@ -1,14 +1,15 @@
 """What the rules ask of the config: each job's settings, and no more than it depends on.
 
-Settings with parts are given as JSON. Nothing here uses the network.
+Settings with parts are given as JSON. Only a run that is going to fetch uses the network.
 """
 
+import dataclasses
 import functools
 import math
 import os
-import shutil
+import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,8 @@ from pydantic_core import to_json
 
 from deepxplore import files
 from deepxplore.reproduction.datasets import dataset as datasets
+from deepxplore.reproduction.datasets.download import Downloader
+from deepxplore.reproduction.datasets.pin import Pin
 from deepxplore.reproduction.datasets.registry import DATASETS
 from deepxplore.reproduction.pipeline import retry
 from deepxplore.reproduction.pipeline.config import Config, entry
@@ -39,21 +42,13 @@ def _fingerprint(*paths: str | None) -> str:
 
 
 class Plan:
-    """`answers` says whether an address that an earlier run could not reach is in reach now."""
+    """`may_ask` says whether an address that an earlier run could not reach may be asked again."""
 
-    def __init__(self, config: Config, answers: Callable[[str], bool] = lambda _: False) -> None:
-        self.config, self.answers, self.started = config, answers, time.time()
+    def __init__(self, config: Config, may_ask: Callable[[], bool] = lambda: False) -> None:
+        self.config, self.may_ask, self.started = config, may_ask, time.time()
         self.results = Path(config.results).as_posix()
         self.datasets = list(dict.fromkeys([*config.datasets, *config.own]))
         self._lock: AbstractContextManager[object] | None = None
-
-    @functools.cached_property
-    def gpu(self) -> int:
-        """The `gpu` resource of a job that runs models. With none, such jobs share the cores."""
-        if self.config.device != "auto":
-            return int(self.config.device == "gpu")
-        hidden = os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1")
-        return int(not hidden and shutil.which("nvidia-smi") is not None)
 
     def lock(self) -> None:
         self._lock = lock_results(Path(self.results))
@@ -79,17 +74,48 @@ class Plan:
     def fetching_job(self, stage: str, dataset: str) -> str:
         return self.job(stage, dataset, *[datasets.module_of(dataset)] * (dataset in DATASETS))
 
+    @functools.cached_property
+    def _reach(self) -> Reach:
+        config = self.config
+        named = filter(None, os.environ.get("DEEPXPLORE_MIRRORS", "").split(os.pathsep))
+        stand_in = os.environ.get("DEEPXPLORE_REHEARSAL") or None
+        mirrors = [] if config.generated or stand_in else [*named, *config.mirrors]
+        cache = f"{config.cache}/made-up" if stand_in else config.cache
+        offline, strict = config.offline or config.generated, config.require == "paper"
+        return Reach(cache, mirrors, offline, strict, config.generated, stand_in)
+
+    @functools.cached_property
+    def _downloader(self) -> Downloader:
+        return Downloader(stand_in=self._reach.stand_in)
+
     @functools.cache  # noqa: B019
     def reach(self, record: str) -> str:
         """Where a fetching job may look. `record` is where its last run noted what it missed."""
-        config = self.config
-        named = filter(None, os.environ.get("DEEPXPLORE_MIRRORS", "").split(os.pathsep))
-        mirrors = [] if config.generated else [*named, *config.mirrors]
-        offline = config.offline or config.generated
-        places, answers = [*mirrors, config.cache], None if offline else self.answers
-        attempt = retry.attempt(Path(self.results, record), places, answers)
-        strict = config.require == "paper"
-        return as_json(Reach(config.cache, mirrors, offline, strict, config.generated, attempt))
+        reach = self._reach
+        offers = self._downloader.offers if not reach.offline and self.may_ask() else None
+        attempt = retry.attempt(Path(self.results, record), [*reach.mirrors, reach.cache], offers)
+        return as_json(dataclasses.replace(reach, attempt=attempt))
+
+    def download_notice(self, jobs: Collection[str]) -> str:
+        """`jobs` are those that will run, by the names of their records."""
+        pins: list[Pin] = []
+        for name in (name for name in self.datasets if name in DATASETS):
+            if f"data/{name}" in jobs:
+                folder = self.config.folders.get(name)
+                wanted = DATASETS[name].pins(self._wanted(name))
+                pins += [
+                    x for x in wanted if not (folder and Path(folder, Path(x.path).name).exists())
+                ]
+            is_trained = self.config.weights == "train" and DATASETS[name].recipe
+            if f"weights/{name}" in jobs and not is_trained:
+                pins += [x for each in DATASETS[name].weights[:1] for xs in each.models for x in xs]
+        megabytes = self._reach.sources(sys.stderr).megabytes_to_download(pins)
+        if not megabytes:
+            return ""
+        return (
+            f"About {megabytes:,} MB will be downloaded to {self._reach.cache}. "
+            "To do without, add --config offline=true."
+        )
 
     def folder(self, dataset: str) -> str:
         return as_json(self.config.folders.get(dataset))
@@ -99,9 +125,12 @@ class Plan:
             return _fingerprint(own.inputs, own.rules, own.labels, *own.models)
         return _fingerprint(self.config.folders.get(dataset))
 
+    def _wanted(self, dataset: str) -> datasets.Wanted:
+        seeds = self.setting("counts.seeds", dataset)
+        return datasets.Wanted(self.config.resize, seeds, dataset in self.config.folders)
+
     def data_options(self, dataset: str) -> str:
-        wanted = datasets.Wanted(self.config.resize, self.setting("counts.seeds", dataset))
-        return as_json(DATASETS[dataset].options(wanted))
+        return as_json(DATASETS[dataset].options(self._wanted(dataset)))
 
     def family(self, dataset: str) -> str:
         name = DATASETS[dataset].models if dataset in DATASETS else "own"

@@ -4,7 +4,6 @@ import datetime
 import importlib.metadata
 import os
 import platform
-import resource
 import subprocess
 import sys
 from collections.abc import Iterable
@@ -13,16 +12,29 @@ from pathlib import Path
 from deepxplore import fast_paths, files
 
 PROVENANCE_VERSION = 1
+LARGE_FILE = 2**25  # bytes
 _PACKAGES = (
     "deepxplore", "tensorflow", "keras", "keras-hub", "numpy", "pandas", "scipy", "pillow",
     "matplotlib", "h5py", "snakemake",
 )  # fmt: skip
 
 
+def _checksum(results: Path, file: Path) -> str:
+    """A large file is read once in a run. `audit` does not rely on this, and reads every file."""
+    stat = file.stat()
+    if stat.st_size < LARGE_FILE:
+        return files.sha256(file)
+    state = [str(file), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns]
+    known = results / ".checksums" / files.digest(state)
+    if not known.exists():
+        files.write_text(known, files.sha256(file))
+    return known.read_text()
+
+
 def checksums(results: Path, paths: Iterable[Path]) -> dict[str, str]:
     # Not subfolders: short of memory, Keras unpacks a model into one, perhaps for another job.
     found = [f for path in paths for f in files.visible_files(path) if path in (f, f.parent)]
-    return {file.relative_to(results).as_posix(): files.sha256(file) for file in found}
+    return {file.relative_to(results).as_posix(): _checksum(results, file) for file in found}
 
 
 def _commit() -> str | None:
@@ -43,17 +55,26 @@ def _processor() -> str:
     return names[0] if names else platform.processor()
 
 
-def environment(gpu: bool) -> dict[str, object]:
+def _peak_megabytes() -> int | None:
+    if sys.platform == "win32":
+        return None
+    import resource
+
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak >> (20 if sys.platform == "darwin" else 10)
+
+
+def environment(gpu: str | None) -> dict[str, object]:
     packages = {"python": platform.python_version()}
     for name in _PACKAGES:
         try:
             packages[name] = importlib.metadata.version(name)
         except importlib.metadata.PackageNotFoundError:
             continue
-    hardware = {"processor": _processor(), "cores": os.cpu_count(), "gpu": gpu}
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    hardware = {"processor": _processor(), "cores": os.cpu_count(), "gpu": bool(gpu)}
+    hardware["device"] = gpu or "CPU"
     return {
-        "memory_mb": peak >> (20 if sys.platform == "darwin" else 10),
+        "memory_mb": _peak_megabytes(),
         "fast_paths_off": fast_paths.turned_off(),
         "commit": _commit(),
         "packages": packages,

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TextIO
 
+from deepxplore.reproduction.datasets.download import Downloader
 from deepxplore.reproduction.datasets.sources import Sources
 
 
@@ -13,8 +15,16 @@ class Reach:
     offline: bool
     strict: bool
     generated: bool
-    attempt: int  # goes up when looking again would help
+    stand_in: str | None = None  # the rehearsal's server, whose files are made up
+    attempt: int = 0  # goes up when looking again would help
 
-    def sources(self, folder: Path | None = None) -> Sources:
-        mirrors = [Path(mirror) for mirror in self.mirrors]
-        return Sources(Path(self.cache), mirrors, folder, self.offline, self.strict, self.generated)
+    def sources(self, console: TextIO, folder: Path | None = None) -> Sources:
+        return Sources(
+            Path(self.cache),
+            [Path(mirror) for mirror in self.mirrors],
+            folder,
+            self.offline,
+            self.strict,
+            generated=self.generated or bool(self.stand_in),
+            downloader=Downloader(console, self.stand_in),
+        )

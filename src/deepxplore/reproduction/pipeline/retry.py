@@ -2,23 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from deepxplore import files
 from deepxplore.errors import InputError
 
 STATUS_VERSION = 1
-_silent_hosts: set[str] = set()
-
-
-def answers_now(url: str) -> bool:
-    from deepxplore.reproduction.datasets.sources import reachable
-
-    host = urlsplit(url).netloc
-    if host not in _silent_hosts and reachable(url):
-        return True
-    _silent_hosts.add(host)
-    return False
 
 
 def attempt(status_file: Path, places: Sequence[str], answers: Callable[[str], bool] | None) -> int:

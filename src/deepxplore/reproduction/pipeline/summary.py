@@ -5,6 +5,16 @@ from pathlib import Path
 import pandas as pd
 
 from deepxplore import files
+from deepxplore.reproduction.pipeline.retry import STATUS_VERSION
+
+
+def _failed_downloads(results: Path, dataset: str) -> list[str]:
+    """Why a substitute stands in."""
+    paths = (results / "data" / dataset / "status.json", results / "sources" / f"{dataset}.json")
+    records = [files.read_record(path, STATUS_VERSION) for path in paths if path.exists()]
+    # The first file of each cause is enough to tell.
+    missed = {x.get("cause"): x["path"] for each in records[::-1] for x in each["missed"][::-1]}
+    return [f"  {path} could not be had: {cause}." for cause, path in missed.items() if cause]
 
 
 def closing_summary(results: Path, started: float) -> str:
@@ -14,6 +24,7 @@ def closing_summary(results: Path, started: float) -> str:
             if status["status"] == "ready":
                 sources = f"{status['source']} [{status['basis']}]"
                 lines.append(f"{name}: {sources}; {status['weights']} [{status['weights_basis']}]")
+                lines += _failed_downloads(results, name)
             else:
                 lines.append(f"{name}: NOT RUN. {status['reason']}. Then run the same command.")
     report = results / "report.html"

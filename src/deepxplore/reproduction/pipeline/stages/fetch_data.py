@@ -44,8 +44,8 @@ def run(
     if folder and not folder.is_dir():
         raise InputError(f"{folder}: no such folder. Correct folders.{job.dataset} in the config.")
     with files.atomic(data) as draft, tempfile.TemporaryDirectory() as scratch:
-        sources = reach.sources(folder)
-        if sources.generated:
+        sources = reach.sources(job.console, folder)
+        if reach.generated:
             sources.cache = sources.folder = Path(scratch, "generated")
             sources.folder.mkdir()
             declared(job.dataset).write_demo(sources.folder, np.random.default_rng(0))
