@@ -12,9 +12,10 @@ def _failed_downloads(results: Path, dataset: str) -> list[str]:
     """Why a substitute stands in."""
     paths = (results / "data" / dataset / "status.json", results / "sources" / f"{dataset}.json")
     records = [files.read_record(path, STATUS_VERSION) for path in paths if path.exists()]
-    # The first file of each cause is enough to tell.
-    missed = {x.get("cause"): x["path"] for each in records[::-1] for x in each["missed"][::-1]}
-    return [f"  {path} could not be had: {cause}." for cause, path in missed.items() if cause]
+    first_of_cause: dict[str, str] = {}
+    for missed in (each for record in records for each in record.get("missed", ())):
+        first_of_cause.setdefault(missed.get("cause"), missed["path"])
+    return [f"  {path} could not be had: {why}." for why, path in first_of_cause.items() if why]
 
 
 def closing_summary(results: Path, started: float) -> str:
