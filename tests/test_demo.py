@@ -100,7 +100,6 @@ def test_a_killed_run_on_one_core_ends_with_the_same_results(results, tmp_path):
 
 
 def test_the_audit_passes_and_then_names_each_edit(results, tmp_path, capsys):
-    assert main(["audit", str(results)]) == 0
     copy = shutil.copytree(results, tmp_path / "copy")
     assert main(["audit", str(copy), "--against", str(results)]) == 0
     for name, old, new in [

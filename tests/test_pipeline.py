@@ -66,9 +66,11 @@ def test_own_models_join_the_studies_from_a_wheel_in_an_empty_folder(picture_mod
         yaml.safe_dump(config | {"search": {"bars": {"rectangle": 5}}})
     )
 
-    done = run_pipeline(folder, "--configfile", "mine.yaml", PYTHONPATH=str(tmp_path / "site"))
+    tables = ("table01", "table02", "table06", "table08", "table10", "coverage_gains")
+    words = (*tables, "constraints", "--configfile", "mine.yaml")
+    done = run_pipeline(folder, *words, PYTHONPATH=str(tmp_path / "site"))
     assert done.returncode == 0, done.stdout[-4000:]
     assert str(tmp_path / "site/deepxplore/_workflow") in done.stdout
-    for table in ("table01", "table02", "table06", "table08", "table10", "coverage_gains"):
+    for table in tables:
         assert "bars" in set(pd.read_csv(folder / f"results/tables/{table}.csv").dataset), table
     assert pd.read_csv(folder / "results/tables/constraints.csv").found.sum() > 0

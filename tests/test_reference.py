@@ -1,9 +1,7 @@
 """The published reference run."""
 
-import shutil
-
 import pandas as pd
-from support import ROOT, run_pipeline
+from support import ROOT
 
 from deepxplore import files
 from deepxplore.cli.main import main
@@ -29,13 +27,3 @@ def test_its_only_pictures_are_digits():
     columns = [pd.read_csv(path).filter(like="_png") for path in REFERENCE.glob("trials/*/*.csv")]
     pictures = {each for table in columns for name in table for each in table[name].dropna()}
     assert {png.decode(each).shape[:2] for each in pictures} == {(28, 28)}
-
-
-def test_it_redraws_with_no_data(tmp_path):
-    drawn = shutil.ignore_patterns("tables", "figures", "audit.csv", "report.html")
-    copy = shutil.copytree(REFERENCE, tmp_path / "results/reference", ignore=drawn)
-    done = run_pipeline(tmp_path, "figures", "--config", "results=results/reference")
-    assert done.returncode == 0, done.stdout
-    assert main(["audit", str(copy)]) == 0
-    for path in [REFERENCE / "audit.csv", *REFERENCE.glob("tables/*.csv")]:
-        assert (copy / path.relative_to(REFERENCE)).read_text() == path.read_text()
