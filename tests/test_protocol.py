@@ -14,8 +14,8 @@ from deepxplore.networks.backend import keras
 from deepxplore.reproduction.datasets import driving, imagenet
 from deepxplore.reproduction.datasets.prepared import Facts, Prepared, Split
 from deepxplore.reproduction.datasets.sources import Sources
-from deepxplore.reproduction.studies.attempts import example_trials
 from deepxplore.reproduction.studies.searcher import Searcher
+from deepxplore.reproduction.studies.shown import candidates
 from deepxplore.reproduction.studies.subject import Subject
 
 
@@ -100,7 +100,7 @@ def test_an_evasion_is_shown_only_if_the_target_is_fooled(other_bias, examples):
     seeds, facts = sparse.csr_array((1, 4), dtype=np.uint8), Facts(("add",), malicious_class=1)
     suite, subject = search(models, seeds, facts, addable=np.ones(4, bool), lambda1=9)
     assert len(suite) == 1
-    assert len(example_trials(subject, "paper", suite)) == examples
+    assert len(candidates(subject, "paper", suite)) == examples
 
 
 @pytest.mark.parametrize(
