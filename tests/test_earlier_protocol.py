@@ -72,8 +72,7 @@ def test_redrawing_marks_it_and_changes_no_number(stored):
     assert main(["audit", str(stored)]) == 0
 
 
-def test_its_trials_are_not_judged_beside_new_ones(stored, capsys, monkeypatch):
-    monkeypatch.setattr("deepxplore.reproduction.pipeline.redraw.FIGURES", {})  # they are slow
+def test_its_trials_are_not_judged_beside_new_ones(stored, capsys):
     write_trials(stored / "trials/differences/mnist.csv", attempts(light=range(30)), "paper")
     assert main(["redraw", str(stored)]) == 0
     audit = pd.read_csv(stored / "audit.csv", index_col="id")
