@@ -152,7 +152,8 @@ def _draw(results: Results, axes: Axes, panel: Panel, conclusion: Conclusion) ->
     axes.tick_params(labelsize=6, length=2, pad=1.5)
     axes.set_xlabel(panel.unit, fontsize=6, labelpad=1)
     has_legend = len(panel.series) > 1
-    heading = f"{conclusion.id}: {conclusion.verdict}"
+    verdict = conclusion.verdict.replace("cannot be judged here", "not judged")  # it has to fit
+    heading = f"{conclusion.id}: {verdict}"
     axes.set_title(heading, fontsize=7, weight="bold", loc="left", pad=11 if has_legend else 3)
     if has_legend:
         spacing = {"handletextpad": 0, "columnspacing": 0.4, "borderaxespad": 0, "borderpad": 0}
