@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 from support import run_pipeline
 
+from deepxplore.cli.main import main
+
 
 @pytest.fixture(scope="session")
 def picture_models():
@@ -24,3 +26,21 @@ def demo(tmp_path_factory):
 @pytest.fixture
 def rng():
     return np.random.default_rng(0)
+
+
+@pytest.fixture
+def cli(picture_models, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    networks, seeds = picture_models
+    for network, name in zip(networks, ("a.keras", "b.h5", "c.keras"), strict=True):
+        network.model.save(name)
+    np.save("seeds.npy", seeds)
+
+    def run(command, status=0):
+        capsys.readouterr()
+        assert main(command.split()) == status, capsys.readouterr()
+        output = capsys.readouterr()
+        run.notices = output.err
+        return output.err if status == 2 else output.out
+
+    return run

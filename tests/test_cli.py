@@ -19,23 +19,6 @@ pytestmark = pytest.mark.xdist_group("search")
 GENERATE = "generate a.keras b.h5 --seeds seeds.npy --constraint occlusion --out suite.h5"
 
 
-@pytest.fixture
-def cli(picture_models, tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    networks, seeds = picture_models
-    for network, name in zip(networks, ("a.keras", "b.h5", "c.keras"), strict=True):
-        network.model.save(name)
-    np.save("seeds.npy", seeds)
-
-    def run(command, status=0):
-        capsys.readouterr()
-        assert main(command.split()) == status, capsys.readouterr()
-        output = capsys.readouterr()
-        return output.err if status == 2 else output.out
-
-    return run
-
-
 def test_help_imports_nothing_heavy():
     command = [sys.executable, "-X", "importtime", "-m", "deepxplore", "--help"]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
@@ -68,7 +51,7 @@ def test_generate_export_and_verify(cli, tmp_path):
 
     assert "it exists" in cli(GENERATE, 2)
     cli(f"{GENERATE} --force --fail-on-difference", 1)
-    assert f"Fixed: {len(suite)} (rows 0, 1" in cli("verify suite.h5 a.keras a.keras", 1)
+    assert f"Agree now: {len(suite)} (rows 0, 1" in cli("verify suite.h5 a.keras a.keras", 1)
     cli("verify suite.h5 a.keras a.keras --fail-on-difference", 0)
     cli("verify suite.h5 a.keras b.h5 --fail-on-difference", 1)
 

@@ -5,6 +5,7 @@ import pytest
 from made_up_runs import MAYBE, NO, YES, attempts, audited, run_with
 from support import GOLDEN, needs_mirror
 
+from deepxplore.reproduction.audit.measures.models import _accuracy
 from deepxplore.reproduction.render.tables import lay_out
 
 
@@ -244,3 +245,8 @@ def test_figure_10_judges_the_lead_and_not_the_gain(tmp_path, leads, verdict, la
         assert (claim.ours.value, claim.verdict) == (pytest.approx(mean), verdict)
     claim = found["figure10.mnist.largest_accuracy_gain"]
     assert (claim.ours.value, claim.verdict) == (pytest.approx(1.5 * mean), largest)
+
+
+def test_an_accuracy_near_nothing_has_an_interval_of_possible_values():
+    assert _accuracy(1 / 60, 0.128, 60).low == 0
+    assert _accuracy(59 / 60, 0.128, 60).high == 1

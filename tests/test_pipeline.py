@@ -5,8 +5,9 @@ import sys
 
 import numpy as np
 import pandas as pd
+import pytest
 import yaml
-from small_models import bars
+from small_models import bars, linear
 from support import MIRROR, ROOT, needs_mirror, run_pipeline
 
 ONLY_PDF = ("table01", "--config", "datasets=pdf", "offline=true")
@@ -74,3 +75,40 @@ def test_own_models_join_the_studies_from_a_wheel_in_an_empty_folder(picture_mod
     for table in tables:
         assert "bars" in set(pd.read_csv(folder / f"results/tables/{table}.csv").dataset), table
     assert pd.read_csv(folder / "results/tables/constraints.csv").found.sum() > 0
+
+
+@pytest.mark.parametrize("name", ["res<r>", "a{b}", "file/results"])
+def test_a_results_folder_that_cannot_work_is_named(tmp_path, name):
+    (tmp_path / "file").touch()
+    done = run_pipeline(tmp_path, "--config", f"results={name}")
+    assert done.returncode == 2
+    assert "Error: config: results" in done.stdout
+
+
+def test_own_tables_of_other_kinds(tmp_path, rng):
+    kernel, frame = rng.normal(size=(4, 3)), pd.DataFrame(rng.normal(size=(30, 4)) * [1, 1, 1, 9])
+    frame.to_csv(tmp_path / "rows.csv")
+    np.save(tmp_path / "sets.npy", frame.to_numpy() @ kernel > 0)
+    np.save(tmp_path / "classes.npy", (frame.to_numpy() @ kernel).argmax(axis=1))
+    linear(kernel).save(tmp_path / "a.keras")
+    linear(kernel + 0.1).save(tmp_path / "near.keras")
+    linear(np.roll(kernel, 1, 1)).save(tmp_path / "rotated.keras")
+    sets = {"models": ["a.keras", "near.keras"], "labels": "sets.npy", "task": "multi-label"}
+    wrong = {"models": ["a.keras", "rotated.keras"], "labels": "classes.npy"}
+    own = {"sets": sets, "wrong": wrong | {"constraints": ["features"]}}
+    config = {"datasets": [], "own": {k: v | {"inputs": "rows.csv"} for k, v in own.items()}}
+    (tmp_path / "mine.yaml").write_text(yaml.safe_dump(config))
+
+    done = run_pipeline(tmp_path, "table01", "table02", "--configfile", "mine.yaml")
+    assert done.returncode == 0, done.stdout[-4000:]
+    assert "inferred rules are in results/data/wrong/rules.csv" in done.stdout
+    accuracy = pd.read_csv(tmp_path / "results/tables/table01.csv").accuracy.tolist()
+    assert (accuracy[0], *accuracy[2:]) == (100, 100, 0)
+    assert pd.read_csv(tmp_path / "results/tables/table02.csv").found.sum() > 0
+    assert "For wrong there is no seed" in (tmp_path / "results/tables/table02.md").read_text()
+
+
+def test_the_log_of_a_job_with_bad_input_has_the_message(tmp_path):
+    own = "own={mine: {models: [a.keras, b.keras], inputs: x.npy}}"
+    assert run_pipeline(tmp_path, "table01", "--config", "datasets=[]", own).returncode
+    assert "a.keras: no such file" in (tmp_path / "results/logs/data/mine.log").read_text()

@@ -43,6 +43,9 @@ def test_names_arguments_and_defaults(release):
     for name, promised in release["parameters"].items():
         now = inspect.signature(getattr(dx, name)).parameters.values()
         now = [[each.name, each.kind.name, repr(each.default)] for each in now]
+        # An argument that had to be given may gain a default.
+        required = {x[0]: x[2] for x in promised if x[2] == repr(inspect.Parameter.empty)}
+        now = [[each, kind, required.get(each, default)] for each, kind, default in now]
         assert [x for x in promised if x not in now and x[1] != "VAR_KEYWORD"] == [], name
         in_order = [x for x in promised if x[1] == "POSITIONAL_OR_KEYWORD"]
         assert now[: len(in_order)] == in_order, name

@@ -157,7 +157,7 @@ def test_a_model_that_is_covered_is_not_run_on_later_finds(monkeypatch):
         profiled.append((inputs.max(), models.index(network.model)))
         return dx.activations(network, inputs)
 
-    monkeypatch.setattr("deepxplore.coverage.criterion.activations", spy)
+    monkeypatch.setattr("deepxplore.coverage.criterion.neuron_values", spy)
     options = {"search": "released", "target": 0, "lambda1": 5, "lambda2": 1e-9, "moves": "paper"}
     dx.generate(models, grey(100, 220, 101), dx.Light(), block=1, batch_size=1, **options)
     # The first two finds lie on both sides of the middle model's level, and so fire both logits.
@@ -166,7 +166,7 @@ def test_a_model_that_is_covered_is_not_run_on_later_finds(monkeypatch):
 
 @pytest.mark.parametrize("name", ["strong", "paper"])
 def test_without_coverage_no_block_waits_and_no_neuron_is_read(search, monkeypatch, name):
-    monkeypatch.delattr("deepxplore.coverage.criterion.activations")
+    monkeypatch.delattr("deepxplore.coverage.criterion.neuron_values")
     turns = {block: [] for block in (1, 100)}
     for block, own in turns.items():
         assert len(search(name=name, lambda2=0, block=block, batch_size=64, watch=own.append)) > 2
@@ -205,11 +205,17 @@ def test_the_outer_loop_stops_at_a_goal_or_a_budget(search, picture_models):
     assert least(reached.inputs[:-1]) < goal <= least(reached.inputs)
 
 
-def test_nothing_is_traced_again(search):
+def test_nothing_is_traced_again(search, monkeypatch):
+    """A model's Python code runs only while it is traced."""
     search()
-    traced = list(search.engine._objectives.values())
-    search("light", target=2, lambda1=3, lambda2=0, batch_size=5)
-    assert list(search.engine._objectives.values()) == traced
+    runs, forward = [], dx.Network.forward
+    monkeypatch.setattr(dx.Network, "forward", lambda *given: runs.append(1) or forward(*given))
+    search("dirt", target=2, lambda1=3, lambda2=0, batch_size=5)
+    assert not runs
+    Engine(search.engine.models, dx.Classes()).search(
+        np.zeros((2, 12, 12, 1), np.uint8), dx.Dirt(2), Settings.usual(dx.Strong())
+    )
+    assert runs
 
 
 def test_ctrl_c_keeps_what_was_found(search, picture_models):

@@ -22,13 +22,13 @@ if TYPE_CHECKING:
     from deepxplore.search.methods.paper import Paper
     from deepxplore.search.methods.released import Released
     from deepxplore.search.methods.strong import Strong
-    from deepxplore.search.oracles import Classes, Oracle, Steering, Tolerance
+    from deepxplore.search.oracles import Classes, MultiLabel, Oracle, Steering, Tolerance
     from deepxplore.suites.suite import Suite
 
 __version__ = "0.1.0"
 __all__ = [
     "AddFeatures", "Classes", "Constraint", "Coverage", "Criterion", "Definition", "Dirt",
-    "Features", "InputError", "Interrupted", "Light", "Method", "Model", "Network",
+    "Features", "InputError", "Interrupted", "Light", "Method", "Model", "MultiLabel", "Network",
     "NeuronCoverage", "Occlusion", "Oracle", "Paper", "Released", "Steering", "Strong", "Suite",
     "Tolerance", "Unconstrained", "Walk", "activations", "generate", "load_network", "read_rules",
     "verify_suite",
@@ -50,7 +50,7 @@ _MODULES = {
     "search.methods.paper": ("Paper",),
     "search.methods.released": ("Released",),
     "search.methods.strong": ("Strong",),
-    "search.oracles": ("Classes", "Oracle", "Steering", "Tolerance"),
+    "search.oracles": ("Classes", "MultiLabel", "Oracle", "Steering", "Tolerance"),
     "suites.suite": ("Suite",),
 }
 

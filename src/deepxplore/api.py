@@ -1,69 +1,101 @@
 """The few functions that most programs need."""
 
+import dataclasses
 import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from scipy import sparse
+import numpy as np
+import pandas as pd
 
 from deepxplore import rows
-from deepxplore.constraints.base import Constraint
+from deepxplore.constraints.base import BuiltIn, Constraint
+from deepxplore.constraints.features import Features
 from deepxplore.coverage.criterion import Criterion, NeuronCoverage
 from deepxplore.errors import InputError
 from deepxplore.feature_rules import Rules
-from deepxplore.io import rules
-from deepxplore.io.tables import Table
-from deepxplore.networks.model import require_gradients
-from deepxplore.networks.runtimes import AnyModel, as_model
-from deepxplore.rows import Array, Rows
-from deepxplore.search.engine import Engine
+from deepxplore.io import rules, tables
+from deepxplore.io.load import AnyInputs, Inputs, load_inputs
+from deepxplore.io.models import ModelSource, is_path, load_all, open_model, prepared_for
+from deepxplore.networks.model import Channels, Model, Task, require_gradients
+from deepxplore.networks.runtimes import as_network
+from deepxplore.search import oracles
+from deepxplore.search.engine import Engine, Interrupted
 from deepxplore.search.methods.base import FoundWhen, Method, NeuronDraw, Score
 from deepxplore.search.methods.paper import Paper
 from deepxplore.search.methods.registry import as_method
 from deepxplore.search.methods.varied import Changes, Judge, Moves, Varied
-from deepxplore.search.oracles import Classes, Oracle, Tolerance
+from deepxplore.search.oracles import Oracle
 from deepxplore.search.settings import Settings
+from deepxplore.signals import ending_as_ctrl_c
+from deepxplore.suites.saved import SavedSearch, digest_of
 from deepxplore.suites.suite import Suite
-from deepxplore.suites.verify import RowCheck, Verification, verify
+from deepxplore.suites.verify import RowCheck, Verification, task_of, verify
 
 if TYPE_CHECKING:
     from deepxplore.networks.keras_network import Network
 
 
 def load_network(
-    path: str | os.PathLike[str], *, preprocess: str = "none", regression: bool = False
+    path: str | os.PathLike[str],
+    *,
+    preprocess: str = "none",
+    regression: bool = False,
+    task: Task | None = None,
+    channels: Channels | None = None,
 ) -> "Network":
     """Load a Keras model in safe mode.
 
     Args:
         path: A .keras or whole-model .h5 file.
         preprocess: What the model expects of pixels: none, unit, tf, torch or caffe.
-        regression: Whether it gives values, and not classes.
+        regression: Short for `task="regression"`.
+        task: `classes`, `multi-label` or `regression`. By default a search's oracle says, and
+            without one the model's last layer and its loss do.
+        channels: Whether they come `first` or `last` in an input. By default its layers say.
     """
     from deepxplore.io.model_files import load_model
     from deepxplore.networks.keras_network import Network
 
     model = load_model(Path(path))
-    return Network(model, name=str(path), preprocess=preprocess, regression=regression)
+    return Network(
+        model,
+        name=str(path),
+        preprocess=preprocess,
+        regression=regression,
+        task=task,
+        channels=channels,
+    )
 
 
 def read_rules(
-    path: str | os.PathLike[str], table: Array, columns: Sequence[str] | None = None
+    path: str | os.PathLike[str], table: AnyInputs, columns: Sequence[str] | None = None
 ) -> Rules:
     """Read the rules for `Features`.
 
     Args:
-        path: A CSV file with the columns feature, type and may, and perhaps min and max.
-        table: Inputs, one a row. They give the deviations, and any bound that is left out.
-        columns: The names of the table's columns. Without them, rules apply in their order.
+        path: A CSV file with the columns feature, type and may, and perhaps min, max and group.
+        table: The inputs, as an array, a DataFrame or a file. They give the deviations, and any
+            bound that is left out.
+        columns: The names of the table's columns. If it has none, rules apply in their order.
     """
-    return rules.read_rules(Path(path), Table(table, None if columns is None else list(columns)))
+    if isinstance(table, pd.DataFrame):
+        width = table.shape[1]
+    elif is_path(table):
+        width = len(rules.ruled_features(Path(path)))
+    else:
+        width = np.shape(table)[-1]
+    read = load_inputs(table, (width,)).table
+    # pandas numbers the columns of a DataFrame that was given no names.
+    unnamed = read.names == [str(number) for number in range(width)]
+    names = list(map(str, columns)) if columns is not None else None if unnamed else read.names
+    return rules.read_rules(Path(path), tables.Table(read.values, names))
 
 
 def generate(
-    models: Sequence[AnyModel],
-    seeds: Rows,
+    models: Sequence[ModelSource],
+    seeds: AnyInputs,
     constraint: Constraint,
     *,
     oracle: Oracle | None = None,
@@ -89,14 +121,18 @@ def generate(
     found_when: FoundWhen | None = None,
     moves: Moves | None = None,
     shrink_passes: int | None = None,
+    preprocess: str | None = None,
+    out: str | os.PathLike[str] | None = None,
+    force: bool = False,
 ) -> Suite:
     """Search from each seed for an input on which the models disagree.
 
     Args:
-        models: Two or more for one task: each a `Model`, or a Keras model.
-        seeds: The inputs to start from, one a row.
+        models: Two or more for one task: each a `Model`, a Keras model, or the path of one.
+        seeds: The inputs to start from: an array, a tensor or a DataFrame with one a row; or the
+            path of a folder of pictures, or of a .npy, .npz or .csv file.
         constraint: How an input may change.
-        oracle: What a difference is. By default, the models name different classes.
+        oracle: What a difference is. By default, the models' classes or sets of labels differ.
         search: A `Method`, or the name of one: `strong`, `paper` or `released`.
         criterion: The coverage that guides the search. By default it is neuron coverage.
         max_steps: The most steps for each seed: by default 100, and 50 for `released`.
@@ -121,11 +157,18 @@ def generate(
         found_when: Replaces the method's `found_when`.
         moves: Applies the constraint as `paper`, `released` or `strong` (`guided`) does.
         shrink_passes: Replaces the method's `shrink_passes`.
+        preprocess: What the models expect of pixels, as for `load_network`; or one mode for each,
+            joined by commas.
+        out: Where to save the suite, every half minute and at the end. A search that was stopped
+            goes on from there.
+        force: Whether `out` may replace a file that is not this search's own.
 
     Raises:
         InputError: If the models, the seeds and the settings do not fit together.
-        Interrupted: After Ctrl-C. It holds the suite so far.
+        Interrupted: After Ctrl-C or SIGTERM. It holds the suite so far.
     """
+    if not isinstance(constraint, Constraint):
+        raise InputError(f"The constraint is {constraint!r}. Give one such as Occlusion(10).")
     method, changes = (
         as_method(search),
         Changes(score, neuron_draw, judge, found_when, moves, shrink_passes),
@@ -137,7 +180,7 @@ def generate(
     usual_lambda2 = method.usual_lambda2 or (Paper.usual_lambda2 if criterion else 0.0)
     settings = Settings(
         method=method,
-        criterion=criterion or NeuronCoverage(0.0 if threshold is None else threshold),
+        criterion=criterion or NeuronCoverage(0.0 if threshold is None else rows.scalar(threshold)),
         lambda1=lambda1,
         lambda2=usual_lambda2 if lambda2 is None else lambda2,
         step=constraint.usual_step if step is None else step,
@@ -150,34 +193,77 @@ def generate(
         step_budget=step_budget,
         max_found=max_found,
     )
-    engine = Engine(
-        [as_model(x, isinstance(oracle, Tolerance)) for x in models], oracle or Classes()
-    )
-    if oracle is None and engine.models[0].regression:
-        raise InputError(
-            f"{engine.models[0].name}: it gives values, not classes, so it is a regressor. Say "
-            "how far apart answers must be to differ: --tolerance, or oracle=Tolerance(...)."
-        )
-    if rows.is_sparse(seeds):
-        seeds = sparse.csr_array(seeds)
-    if not rows.count(seeds):
+    opened, inputs = load_all(models, seeds, preprocess=preprocess, task=oracles.task_of(oracle))
+    engine = Engine(opened, oracle or oracles.usual_oracle(opened[0]))
+    if not rows.count(inputs.rows):
         raise InputError("There are no seeds. Give at least one.")
+    if isinstance(constraint, BuiltIn):
+        inputs = _in_rules_order(inputs, constraint)
+        constraint = constraint.fitted(inputs.rows, inputs.channels_first, inputs.columns)
     if method.score is not None:
-        require_gradients(engine.models, seeds)
-    return engine.search(seeds, constraint, settings, batch_size=batch_size, progress=progress)
+        require_gradients(engine.models, inputs.rows)
+    saved = None
+    if out is not None:
+        described = [_describe(model) for model in opened], engine.oracle.describe()
+        options = settings.describe(), vars(method) if dataclasses.is_dataclass(method) else None
+        search_digest = digest_of(inputs.rows, described, constraint.describe(), options)
+        saved = SavedSearch(Path(out), search_digest, force)
+
+    def keep(suite: Suite) -> Suite:
+        suite = dataclasses.replace(suite, seed_names=inputs.names)
+        if saved:
+            saved.keep(suite)
+        return suite
+
+    with ending_as_ctrl_c():
+        try:
+            suite = engine.search(
+                inputs.rows,
+                constraint,
+                settings,
+                batch_size=rows.scalar(batch_size),
+                progress=progress,
+                earlier=saved.earlier if saved else None,
+                keep=keep if saved else None,
+            )
+        except Interrupted as stop:
+            raise Interrupted(keep(stop.suite)) from None
+        return keep(suite)
+
+
+def _describe(model: Model) -> tuple[object, ...]:
+    return model.checksum or model.name, model.preprocess, model.regression, model.multi_label
+
+
+def _in_rules_order(seeds: Inputs, constraint: Constraint) -> Inputs:
+    """Rules are in the order of the table that they were read for, which the models take."""
+    if isinstance(constraint, Features) and seeds.columns and hasattr(constraint, "rules"):
+        order = tables.order_of(seeds.columns, constraint.rules.names)
+        return seeds.reordered(order) if order else seeds
+    return seeds
 
 
 def verify_suite(
-    suite: Suite, models: Sequence[AnyModel], check: RowCheck | None = None
+    suite: Suite | str | os.PathLike[str],
+    models: Sequence[ModelSource],
+    check: RowCheck | None = None,
 ) -> Verification:
     """Ask the models about a suite's stored inputs, without any of the search's code.
 
     Args:
-        suite: What `generate` returned, or `Suite.load` read.
-        models: As many as the suite was made with, in that order.
+        suite: What `generate` returned, or the path of a saved one.
+        models: As many as the suite was made with, in that order. One that is given by its
+            path is preprocessed as the suite says.
         check: For a constraint of your own: `check(seeds, inputs)` says which rows are valid.
 
     Returns:
         `ok`, the `problems` in words, and for each row whether it `differs` now.
     """
-    return verify(suite, [as_model(model, "tolerance" in suite.oracle) for model in models], check)
+    suite = suite if isinstance(suite, Suite) else Suite.load(suite)
+    opened = [open_model(model, task_of(suite)) for model in models]
+    for place, (model, stored) in enumerate(zip(models, suite.models, strict=False)):
+        if is_path(model):
+            opened[place] = as_network(opened[place]).preprocessing(stored["preprocess"])
+    if len(suite):
+        opened = prepared_for(Inputs(suite.seeds, "The suite"), opened, [False] * len(opened), None)
+    return verify(suite, opened, check)

@@ -1,11 +1,16 @@
-"""The errors that users are meant to see."""
+"""The errors and notices that users are meant to see."""
 
 import errno
+import sys
 from typing import get_args
 
 
 class InputError(ValueError):
     """Bad input. The message names the file or argument, the cause and the fix."""
+
+
+def notice(text: str) -> None:
+    print(f"Note: {text}", file=sys.stderr)
 
 
 def require_choice(name: str, value: object, literal: object) -> None:

@@ -22,15 +22,33 @@ def digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
 
 
+def _refuse(error: OSError) -> None:
+    raise error
+
+
 def visible_files(path: Path) -> list[Path]:
-    """The file itself, or every file below the folder that is not hidden, in order."""
+    """The file itself, or every file below the folder that is not hidden, in order.
+
+    Links are followed, but no folder is read twice, and none that holds the link.
+    """
     if not path.is_dir():
         return [path] if path.exists() else []
-    found = []
-    for folder, subfolders, names in os.walk(path):
-        subfolders[:] = [name for name in subfolders if not name.startswith(".")]
-        found += [Path(folder, name) for name in names if not name.startswith(".")]
+    found, roots, seen = [], [path], {*path.resolve().parents}
+    for root in roots:
+        for folder, subfolders, names in os.walk(root, onerror=_refuse):
+            if (real := Path(folder).resolve()) in seen:
+                subfolders.clear()
+                continue
+            seen.add(real)
+            subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
+            roots += [link for name in subfolders if (link := Path(folder, name)).is_symlink()]
+            found += [Path(folder, name) for name in names if not name.startswith(".")]
     return sorted(found)
+
+
+def as_text(name: str) -> str:
+    """A file's name, which may hold any bytes, in a form that can be stored and shown."""
+    return os.fsencode(name).decode(errors="backslashreplace")
 
 
 def remove(path: Path) -> None:
@@ -64,7 +82,7 @@ def write_bytes(path: Path, content: bytes) -> None:
 
 
 def write_text(path: Path, text: str) -> None:
-    write_bytes(path, text.encode())
+    write_bytes(path, text.encode(errors="backslashreplace"))
 
 
 def write_record(path: Path, record: dict[str, Any], version: int) -> None:

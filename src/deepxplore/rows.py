@@ -12,6 +12,11 @@ Array: TypeAlias = NDArray[Any]
 Rows: TypeAlias = Any
 
 
+def scalar(value: Any) -> Any:
+    """Python's own number for one of NumPy's. Anything else stays as it is."""
+    return value.item() if isinstance(value, np.generic | np.ndarray) and not value.ndim else value
+
+
 def is_sparse(rows: Rows) -> bool:
     return bool(sparse.issparse(rows))
 

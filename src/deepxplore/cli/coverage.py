@@ -8,13 +8,15 @@ import numpy as np
 from tqdm import tqdm
 
 from deepxplore import rows
-from deepxplore.cli.loading import load_all, read_inputs
+from deepxplore.cli.loading import load, reading_of
 from deepxplore.coverage import deepgauge
-from deepxplore.coverage.profile import Coverage, stream
+from deepxplore.coverage.profile import Coverage, neuron_values, stream
 from deepxplore.errors import InputError
 from deepxplore.io.load import Inputs
+from deepxplore.io.models import inputs_for
 from deepxplore.networks.definition import Definition
 from deepxplore.networks.keras_network import Network
+from deepxplore.networks.runtimes import as_network
 
 MAX_SECTIONS = 2**31  # one byte each
 
@@ -23,7 +25,8 @@ def _deepgauge(arguments: argparse.Namespace, network: Network, inputs: Inputs) 
     raw, criteria = Definition("raw", arguments.neurons), {}
     sizes = [raw.size(layer) for layer in network.layers]
     if arguments.reference:
-        reference = read_inputs(arguments, arguments.reference, network)
+        reference = inputs_for(network, arguments.reference, reading_of(arguments))
+        reference = reference.in_order_of(inputs)
         if reference.pixels != inputs.pixels:
             raise InputError(f"{arguments.reference}: save it in the same form as the inputs.")
         if sum(sizes) * arguments.sections > MAX_SECTIONS:
@@ -75,13 +78,14 @@ def _print(result: dict[str, Any], criteria: dict[str, float]) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if arguments.scaling != "raw" and not 0 <= arguments.threshold <= 1:
         raise InputError("Scaled values lie in 0 to 1. Give such a --threshold, or --scaling raw.")
-    (network,), inputs = load_all(arguments, [arguments.model], arguments.inputs)
+    (model,), inputs = load(arguments, [arguments.model], arguments.inputs)
+    network = as_network(model)
     coverage = Coverage(
         network, arguments.threshold, Definition(arguments.scaling, arguments.neurons)
     )
     with tqdm(total=rows.count(inputs.rows), unit="input", disable=None, leave=False) as bar:
         for batch in rows.batches(inputs.rows, network.batch_size):
-            coverage.update(batch)
+            coverage.add(neuron_values(network, batch, coverage.definition))
             bar.update(len(batch))
     result = {
         "neurons": len(coverage.covered),

@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import math
 import sys
 from collections.abc import Callable, Sequence
@@ -33,7 +34,7 @@ def _reading_options(parser: argparse.ArgumentParser) -> None:
     add(
         "--preprocess",
         metavar="P",
-        help="what the models expect of pictures and uint8 arrays: none, unit, tf, torch or caffe; "
+        help="what the models expect of pixels in 0 to 255: none, unit, tf, torch or caffe; "
         "or one for each model, joined by commas",
     )
     add(
@@ -44,6 +45,8 @@ def _reading_options(parser: argparse.ArgumentParser) -> None:
         help="a label or id column of the CSV file, by name or by number from 1; may be repeated",
     )
     add("--decimal", choices=".,", metavar="MARK", help="the CSV file's decimal mark: . or ,")
+    add("--header", choices=("yes", "no"), help="whether the CSV file's first row names columns")
+    add("--channels", choices=("first", "last"), help="of an input; default: as the models say")
     add("--key", help="which array of the .npz file")
 
 
@@ -77,16 +80,22 @@ def _generate(parser: argparse.ArgumentParser) -> None:
     add("--out", type=Path, required=True, metavar="SUITE.h5", help="a gallery goes beside it")
     add("--export", type=Path, metavar="PATH", help="also a folder of PNG files, or a .csv file")
     add("--force", action="store_true", help="overwrite existing outputs")
-    add("--fail-on-difference", action="store_true", help="exit with 1 if any is found")
+    add(
+        "--fail-on-difference",
+        action="store_true",
+        help="exit with 1 if the models differ, on a find or on a seed",
+    )
     add("--json", action="store_true", help="print one JSON object")
     add = parser.add_argument_group("the search").add_argument
     add("--search", choices=list(METHODS), default="strong")
     add("--target", type=_WHOLE, metavar="N", help="the model to mislead, from 0; default: drawn")
     add("--max-steps", type=_COUNT, metavar="N", help="for each seed; default: 100")
     add("--seed", type=_WHOLE, metavar="N", help="of the random draws; default: 0")
-    add("--rules", type=Path, metavar="RULES.csv", help="for the constraint 'features'")
+    add("--rules", type=Path, metavar="RULES.csv", help="for 'features'; default: inferred")
+    add("--column-order", choices=("seeds", "rules"), help="the one that the models take")
     add("--size", type=_COUNT, help="the side of the rectangle or the dirt, in pixels")
     add("--bounds", type=float, nargs=2, metavar=("LOW", "HIGH"), help="default: the seeds' range")
+    add("--task", choices=("classes", "multi-label", "regression"), help="default: worked out")
     add("--tolerance", type=_WEIGHT, help="makes the models regressors, which differ beyond this")
     add("--step", type=_WEIGHT, help="in 255ths of the range, or in deviations of a feature")
     add("--lambda1", type=_WEIGHT, help="the weight of the target model")
@@ -101,6 +110,7 @@ def _verify(parser: argparse.ArgumentParser) -> None:
     add("suite", type=Path, metavar="SUITE.h5")
     add("models", type=Path, nargs="+", metavar="MODEL", help="in the order given to `generate`")
     add("--preprocess", metavar="P", help="default: what the suite was made with")
+    add("--labels", type=Path, metavar="FILE", help="the seeds', to judge answers that now agree")
     add(
         "--fail-on-difference",
         action="store_true",
@@ -135,7 +145,7 @@ def _reproduce(parser: argparse.ArgumentParser) -> None:
 _COMMANDS = {
     "coverage": (_coverage, "measure a model's neuron coverage on some inputs"),
     "generate": (_generate, "search for inputs on which models disagree"),
-    "verify": (_verify, "check a suite, or see which of its differences a newer model fixes"),
+    "verify": (_verify, "check a suite, or see on which of its inputs newer models agree"),
     "reproduce": (_reproduce, "rerun the paper's experiments in this folder"),
     "audit": (_audit, "check that a run's tables and verdicts follow from its trials"),
     "redraw": (_redraw, "draw a run's tables, figures and report again from its trials"),
@@ -165,6 +175,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         arguments = argparse.Namespace(command="reproduce", arguments=words[1:])
     else:
         arguments = _parser(words).parse_args(words)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a file's name may hold any bytes
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return int(importlib.import_module(f"deepxplore.cli.{arguments.command}").run(arguments))
     except (InputError, OSError) as error:

@@ -1,40 +1,75 @@
 """`deepxplore verify`."""
 
 import argparse
+from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
-from deepxplore.api import load_network
-from deepxplore.errors import InputError
+from deepxplore import rows
+from deepxplore.errors import InputError, notice
+from deepxplore.io.labels import Answers, read_labels
+from deepxplore.io.load import Inputs
+from deepxplore.io.models import open_model, prepared_for
+from deepxplore.networks.model import Model
+from deepxplore.rows import Array
 from deepxplore.suites.suite import Suite
-from deepxplore.suites.verify import verify
+from deepxplore.suites.verify import task_of, verify
 
 
-def run(arguments: argparse.Namespace) -> int:
-    suite = Suite.load(arguments.suite)
-    modes = [model["preprocess"] for model in suite.models]
-    if arguments.preprocess and suite.inputs.dtype == np.uint8:
-        named = arguments.preprocess.split(",")
-        modes = named * len(modes) if len(named) == 1 else named
-    if not len(suite.models) == len(arguments.models) == len(modes):
+def _listed(which: Array) -> str:
+    listed = ", ".join(map(str, np.flatnonzero(which)))
+    return f"{which.sum():,}" + (f" (rows {listed})" if listed else "")
+
+
+def _all_give(suite: Suite, answers: Array, wanted: Array) -> Array:
+    """For each row, whether every model gives the wanted answer, within any tolerance."""
+    answers = np.atleast_3d(answers).astype(float)
+    gaps = np.abs(answers - rows.flat(wanted)[:, None])
+    return np.asarray((gaps <= suite.oracle.get("tolerance", 0)).all(axis=(1, 2)))
+
+
+def _labels(path: Path, suite: Suite, model: Model) -> Array:
+    """Of each stored input's seed."""
+    count = len(suite.seed_names) or int(suite.attempts["seed_index"].max(initial=-1)) + 1
+    said = suite.seed_predictions[:, 0]
+    answers = Answers(suite.seed_index, rows.flat(said) if model.regression else said)
+    return read_labels(path, count, suite.seed_names, model, answers)[suite.seed_index]
+
+
+def _models(arguments: argparse.Namespace, suite: Suite) -> Sequence[Model]:
+    if len(suite.models) != len(arguments.models):
         names = ", ".join(model["name"] for model in suite.models)
         raise InputError(
             f"{arguments.suite}: it was made with {names}. Name as many, in that order."
         )
-    networks = [
-        load_network(path, preprocess=mode, regression="tolerance" in suite.oracle)
-        for path, mode in zip(arguments.models, modes, strict=True)
-    ]
-    result = verify(suite, networks)
+    models = [open_model(path, task_of(suite)) for path in arguments.models]
+    modes = arguments.preprocess or ",".join(model["preprocess"] for model in suite.models)
+    seeds = Inputs(suite.seeds, str(arguments.suite))
+    return prepared_for(seeds, models, [True] * len(models), modes) if len(suite) else models
+
+
+def run(arguments: argparse.Namespace) -> int:
+    suite = Suite.load(arguments.suite)
+    models = _models(arguments, suite)
+    result = verify(suite, models)
+    labels = _labels(arguments.labels, suite, models[0]) if arguments.labels else None
+    if suite.unfinished:
+        notice("this search was stopped. Its command, given again, goes on with it.")
 
     print(f"The models disagree on {result.differs.sum():,} of the {len(suite):,} stored inputs.")
-    if result.other_models:
-        fixed = np.flatnonzero(suite.survives & ~result.differs)
+    if result.other_models and result.answers is not None:
+        agreed = suite.survives & ~result.differs
         print(f"Other weights than the suite was made with: {', '.join(result.other_models)}.")
-        print(
-            f"Fixed: {len(fixed):,}"
-            + (f" (rows {', '.join(map(str, fixed))})" if len(fixed) else "")
-        )
+        print(f"Agree now: {_listed(agreed)}")
+        if labels is None:
+            kept = _all_give(suite, result.answers, suite.seed_predictions[:, 0])
+            print(f"  on the seed's answer: {_listed(agreed & kept)}")
+            print(f"  on another answer: {_listed(agreed & ~kept)}")
+        else:
+            right = _all_give(suite, result.answers, labels)
+            print(f"  and are right: {_listed(agreed & right)}")
+            print(f"  and are wrong: {_listed(agreed & ~right)}")
     for part in result.unchecked:
         print(f"Not checked: {part}, which is not built in.")
     as_test = arguments.fail_on_difference and result.other_models

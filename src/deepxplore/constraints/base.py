@@ -1,7 +1,7 @@
 """The interface between the engine and a kind of input."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -10,6 +10,7 @@ import numpy as np
 from deepxplore import rows
 from deepxplore.constraints.draws import Draws
 from deepxplore.rows import Array, Rows
+from deepxplore.subclasses import built_in_base, overrides
 
 
 @dataclass(frozen=True)
@@ -84,14 +85,28 @@ class Constraint(ABC):
 class BuiltIn(Constraint):
     """A constraint for which a method may have moves of its own."""
 
-    @classmethod
-    @abstractmethod
-    def like(cls, other: Self) -> Self:
-        """One of this class, with the arguments that `other` was made with."""
+    def fitted(
+        self, seeds: Rows, channels_first: bool = False, columns: Sequence[str] | None = None
+    ) -> Self:
+        """A copy in which what the caller left open is worked out from all the seeds."""
+        return self
+
+
+def has_own_moves(constraint: Constraint) -> bool:
+    """Whether a user's subclass of a built-in constraint says itself where an input may go."""
+    return isinstance(constraint, BuiltIn) and overrides(constraint, "move", "place", "start")
+
+
+def _joined(subclass: type, form: type[BuiltIn]) -> type[BuiltIn]:
+    return type(subclass.__name__, (subclass, form), {"__module__": subclass.__module__})
 
 
 def variant(constraint: Constraint, variants: Mapping[type[BuiltIn], type[BuiltIn]]) -> Constraint:
-    """A method's form of a built-in constraint. Any other, a subclass too, keeps its own moves."""
-    if isinstance(constraint, BuiltIn) and type(constraint) in variants:
-        return variants[type(constraint)].like(constraint)
-    return constraint
+    """A method's form of a built-in constraint. What a subclass overrides comes before it."""
+    kind, base = type(constraint), built_in_base(constraint)
+    if base not in variants or has_own_moves(constraint):
+        return constraint
+    form = variants[base]
+    varied = object.__new__(form if kind is base else _joined(kind, form))
+    vars(varied).update(vars(constraint))
+    return varied

@@ -1,12 +1,14 @@
 """Constraints on rows of features: numbers that obey rules, and bits that may be switched on."""
 
+import copy
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
 
 from deepxplore import rows
 from deepxplore.constraints.base import BuiltIn, Walk
-from deepxplore.errors import InputError
+from deepxplore.errors import InputError, notice
 from deepxplore.feature_rules import Rules
 from deepxplore.rows import Array, Rows
 
@@ -15,18 +17,27 @@ class Features(BuiltIn):
     """Each feature follows its rule. A step of 1 is one standard deviation.
 
     Args:
-        rules: What each column may do, from `read_rules`.
+        rules: What each column may do, from `read_rules`. By default they are inferred from the
+            seeds: each column keeps its type and its range, and one-hot columns stay one-hot.
     """
 
     name = "features"
     usual_step = 0.1
 
-    def __init__(self, rules: Rules) -> None:
-        self.rules, self.unit = rules, rules.deviation
+    def __init__(self, rules: Rules | None = None) -> None:
+        if rules is not None:
+            self.rules, self.unit = rules, rules.deviation
 
-    @classmethod
-    def like(cls, other: "Features") -> Self:
-        return cls(other.rules)
+    def fitted(
+        self, seeds: Rows, channels_first: bool = False, columns: Sequence[str] | None = None
+    ) -> Self:
+        if rows.is_sparse(seeds) or len(seeds.shape) != 2:
+            raise InputError("Rules need a dense table, with one input a row.")
+        fitted = copy.copy(self)
+        if not hasattr(self, "rules"):
+            Features.__init__(fitted, Rules.inferred(seeds[:], columns))
+            notice(f"the rules are inferred, with {len(fitted.rules.groups)} one-hot group(s).")
+        return fitted
 
     def check(self, seeds: Rows) -> None:
         if rows.is_sparse(seeds) or seeds.shape[1:] != (len(self.rules.names),):
@@ -34,6 +45,12 @@ class Features(BuiltIn):
                 f"The rules name {len(self.rules.names)} features, and the seeds have shape "
                 f"{seeds.shape[1:]}. Give one rule for each column."
             )
+        for name, columns in self.rules.groups.items():
+            if (np.sort(seeds[:, columns]) != np.eye(len(columns))[-1]).any():
+                raise InputError(
+                    f"Some seed does not have exactly one column of the group '{name}' set. "
+                    "Mend that seed, or take the group out of the rules."
+                )
 
     def start(self, seeds: Array) -> Array:
         return seeds.astype(np.float64)
@@ -56,7 +73,18 @@ class Features(BuiltIn):
         whole = self.rules.whole | (seeds.dtype.kind != "f")
         low, high = self.limits(seeds)
         rounded = np.where(whole & (state != seeds), np.rint(state), state)
-        return np.asarray(np.minimum(np.maximum(rounded, low), high), seeds.dtype)
+        inputs = np.minimum(np.maximum(rounded, low), high)
+        if seeds.dtype.kind != "f":
+            whole_range = np.iinfo(seeds.dtype).min, np.iinfo(seeds.dtype).max
+            inputs = np.clip(np.clip(inputs, np.ceil(low), np.floor(high)), *whole_range)
+        for columns in self.rules.groups.values():
+            # The column that has risen most takes the seed's place once it has passed it.
+            own, was_set = state[:, columns], seeds[:, columns] == 1
+            may_leave = (low[:, columns] < 1).all(axis=1, keepdims=True)
+            is_open = was_set | (may_leave & (high[:, columns] >= 1))
+            chosen = np.where(is_open, own + 1e-9 * was_set, -np.inf).argmax(axis=1)
+            inputs[:, columns] = np.eye(len(columns))[chosen]
+        return np.asarray(inputs, seeds.dtype)
 
     def out_of_range(self, state: Array, seeds: Array) -> Array:
         low, high = self.limits(seeds)
@@ -65,6 +93,8 @@ class Features(BuiltIn):
     def describe(self) -> dict[str, Any]:
         arrays = ("may_rise", "may_fall", "whole", "low", "high", "deviation")
         rules = {name: getattr(self.rules, name) for name in arrays}
+        if self.rules.group is not None:
+            rules["group"] = self.rules.group.tolist()
         return {"name": self.name, "features": list(self.rules.names), **rules}
 
 
@@ -82,10 +112,6 @@ class AddFeatures(BuiltIn):
         self.addable = np.asarray(addable, bool)
         self.columns = np.flatnonzero(self.addable)
         self._position = np.cumsum(self.addable) - 1
-
-    @classmethod
-    def like(cls, other: "AddFeatures") -> Self:
-        return cls(other.addable)
 
     def check(self, seeds: Rows) -> None:
         if not rows.is_sparse(seeds) or seeds.shape[1] != len(self.addable):

@@ -1,5 +1,7 @@
-"""The paper's constraints on pictures, which are (row, height, width[, channel])."""
+"""The paper's constraints on pictures, and on other arrays."""
 
+import copy
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -9,46 +11,98 @@ from deepxplore import rows
 from deepxplore.constraints.base import BuiltIn, Walk
 from deepxplore.constraints.draws import Draws
 from deepxplore.errors import InputError
-from deepxplore.rows import Array
+from deepxplore.layout import Bounds, bounds_of, by_channel, channels_last
+from deepxplore.rows import Array, Rows
+
+
+class _UntilFitted(tuple[float, float]):
+    """The bounds of pixels, which stand in until the seeds are seen."""
+
+
+_UNSAID = _UntilFitted((0, 255))
 
 
 class Unconstrained(BuiltIn):
     """Every value may change within `bounds`. A step of 1 is 1/255 of that range.
 
     Args:
-        bounds: The lowest and the highest value that an input may have.
+        bounds: The lowest and the highest value that an input may have, each as one number or one
+            for each channel. By default they are 0 and 255 for pixels, and else the seeds' own.
         unit: How many of the input's units make one of the models'; 255 for models that divide by
             255. It sets the scale of the gradient, and the step of `released`.
     """
 
     name = "none"
     usual_step = 10.0
-    unit: float
+    channels_first = False
+    takes_pictures = False
 
-    def __init__(self, *, bounds: tuple[float, float] = (0, 255), unit: float = 1.0) -> None:
-        if not -np.inf < bounds[0] < bounds[1] < np.inf:
-            raise InputError(f"The bounds are {bounds}. Give a low and a higher high.")
-        self.bounds, self.unit = (float(bounds[0]), float(bounds[1])), unit
-        self.stride = (self.bounds[1] - self.bounds[0]) / 255
+    def __init__(self, *, bounds: Bounds | None = _UNSAID, unit: float = 1.0) -> None:
+        self.unit = float(unit)
+        self.bounds: Bounds = _UNSAID
+        self.stride: float | Array = 1.0
+        if bounds is not None and bounds is not _UNSAID:
+            self._set_bounds(*bounds)
 
-    @classmethod
-    def like(cls, other: "Unconstrained") -> Self:
-        return cls(bounds=other.bounds, unit=other.unit)
+    def _set_bounds(self, low: float | Array, high: float | Array) -> None:
+        ends = np.array(np.broadcast_arrays(low, high), np.float64)
+        span = ends[1] - ends[0]
+        if not np.isfinite(span).all() or (span < 0).any() or not span.any():
+            raise InputError(f"The bounds are {(low, high)}. Give a low and a higher high.")
+        self.bounds = rows.scalar(ends[0]), rows.scalar(ends[1])
+        self.stride = rows.scalar(span / 255)
+
+    def fitted(
+        self, seeds: Rows, channels_first: bool = False, columns: Sequence[str] | None = None
+    ) -> Self:
+        if rows.is_sparse(seeds):
+            return self
+        fitted = copy.copy(self)
+        fitted.channels_first = channels_first
+        if isinstance(self.bounds, _UntilFitted):
+            fitted._set_bounds(*bounds_of(seeds, channels_first, self.takes_pictures))
+        if seeds.dtype.kind != "f":
+            low, high, possible = *fitted.bounds, np.iinfo(seeds.dtype)
+            if np.min(low) < possible.min or np.max(high) > possible.max:
+                raise InputError(
+                    f"The seeds are {seeds.dtype}, which holds {possible.min} to {possible.max}. "
+                    "Give bounds within that."
+                )
+            fitted.bounds = rows.scalar(np.ceil(low)), rows.scalar(np.floor(high))
+        if np.ndim(fitted.bounds[0]):
+            fitted._fit_channels(seeds)
+        return fitted
+
+    def _fit_channels(self, seeds: Rows) -> None:
+        axes, channels = len(seeds.shape) - 1, seeds.shape[1 if self.channels_first else -1]
+        if np.shape(self.bounds[0]) != (channels,) or (self.takes_pictures and axes < 3):
+            raise InputError(
+                f"The bounds have shape {np.shape(self.bounds[0])}, and the seeds "
+                f"{seeds.shape[1:]}. Give one number for each channel, or one for all."
+            )
+        precision = np.result_type(seeds.dtype, np.float32)
+        low, high, self.stride = (
+            by_channel(np.asarray(each, precision), axes, self.channels_first)
+            for each in (*self.bounds, self.stride)
+        )
+        self.bounds, widest = (low, high), float(np.max(self.stride))
+        # Gradients and distances are in shares of each channel's range.
+        self.unit = self.unit * np.where(np.greater(self.stride, 0), self.stride / widest, 1)
 
     def check(self, seeds: Array) -> None:
         low, high = self.bounds
         if rows.is_sparse(seeds):
             raise InputError(f"'{self.name}' needs dense seeds. Use AddFeatures for sparse ones.")
-        if seeds.min() < low or seeds.max() > high:
+        if (seeds < low).any() or (seeds > high).any():
             raise InputError(
                 f"The seeds have values from {seeds.min():g} to {seeds.max():g}, outside the "
-                f"bounds {low:g} to {high:g}. Give the constraint the inputs' real bounds."
+                f"bounds {np.squeeze(low)} to {np.squeeze(high)}. Give the inputs' real bounds."
             )
 
     def move(self, walk: Walk, gradient: Array, step: float) -> Array:
         return np.asarray(walk.state + step * self.stride * gradient)
 
-    def limits(self, seeds: Array) -> tuple[float, float]:
+    def limits(self, seeds: Array) -> Bounds:
         return self.bounds
 
     def whole(self, values: Array) -> Array:
@@ -63,19 +117,29 @@ class Unconstrained(BuiltIn):
         return np.asarray(rows.flat(outside).sum(axis=1))
 
     def describe(self) -> dict[str, Any]:
-        return {"name": self.name, "bounds": list(self.bounds)}
+        bounds = [np.ravel(end).tolist() if np.ndim(end) else end for end in self.bounds]
+        layout = {"channels_first": True} if self.channels_first else {}
+        return {"name": self.name, "bounds": bounds, **layout}
 
 
 class Light(Unconstrained):
     """Every pixel moves by the same amount.
 
     Args:
-        bounds: The lowest and the highest value that an input may have.
+        bounds: The lowest and the highest value that an input may have, each as one number or one
+            for each channel. By default they are 0 and 255 for pixels, and else the seeds' own.
         unit: How many of the input's units make one of the models'; 255 for models that divide by
             255. It sets the scale of the gradient, and the step of `released`.
     """
 
     name = "light"
+    takes_pictures = True
+    stride: float
+
+    def _fit_channels(self, seeds: Rows) -> None:
+        unit = self.unit
+        super()._fit_channels(seeds)
+        self.stride, self.unit = float(np.max(self.stride)), unit
 
     def move(self, walk: Walk, gradient: Array, step: float) -> Array:
         shift = step * self.stride * np.sign(rows.flat(gradient).mean(axis=1))
@@ -92,34 +156,42 @@ class Light(Unconstrained):
 class Patch(Unconstrained):
     """What the constraints that work through a rectangle share."""
 
+    takes_pictures = True
+
     def __init__(
-        self,
-        size: int | tuple[int, int],
-        *,
-        bounds: tuple[float, float] = (0, 255),
-        unit: float = 1.0,
+        self, size: int | tuple[int, int], *, bounds: Bounds | None = _UNSAID, unit: float = 1.0
     ) -> None:
         super().__init__(bounds=bounds, unit=unit)
-        self.size = (size, size) if isinstance(size, int) else (size[0], size[1])
+        sides = np.ravel(size)
+        if len(sides) not in (1, 2) or sides.dtype.kind not in "iu":
+            raise InputError(f"The size is {size}. Give a whole number of pixels, or two.")
+        self.size = (int(sides[0]), int(sides[-1]))
 
-    @classmethod
-    def like(cls, other: Unconstrained) -> Self:
-        assert isinstance(other, Patch)
-        return cls(other.size, bounds=other.bounds, unit=other.unit)
+    def upright(self, pictures: Array) -> Array:
+        """A view as (row, height, width[, channel]), which is the form of every rectangle."""
+        return channels_last(pictures, self.channels_first)
+
+    def in_rectangle(self, value: float | Array) -> float | Array:
+        """A bound or the stride, in the form that fits a rectangle."""
+        return np.ravel(value) if np.ndim(value) else value
+
+    def places(self, pictures: Array) -> tuple[int, int]:
+        """How many corners the rectangle can have, down and across."""
+        height, width = self.upright(pictures).shape[1:3]
+        return height - self.size[0] + 1, width - self.size[1] + 1
 
     def check(self, seeds: Array) -> None:
         super().check(seeds)
         if seeds.ndim < 3:
             raise InputError(f"'{self.name}' needs pictures, and the seeds are flat. Use 'none'.")
-        if not all(0 < n <= limit for n, limit in zip(self.size, seeds.shape[1:], strict=False)):
+        if min(*self.size, *self.places(seeds)) < 1:
             raise InputError(
-                f"A rectangle of {self.size} does not fit pictures of {seeds.shape[1:3]}. "
-                "Give another size."
+                f"A rectangle of {self.size} does not fit pictures of "
+                f"{self.upright(seeds).shape[1:3]}. Give another size."
             )
 
     def random_corners(self, pictures: Array, draws: Draws) -> Array:
-        height, width = pictures.shape[1:3]
-        return draws.integers("corner", height - self.size[0] + 1, width - self.size[1] + 1)
+        return draws.integers("corner", *self.places(pictures))
 
     def inside(self, pictures: Array, corners: Array) -> Array:
         """A copy of each row's rectangle."""
@@ -133,9 +205,9 @@ class Patch(Unconstrained):
 
     def _windows(self, pictures: Array) -> Array:
         """A view of the rectangle at every corner, so that whole lines are copied at once."""
-        (count, height, width, *depth), strides = pictures.shape, pictures.strides
-        places = (height - self.size[0] + 1, width - self.size[1] + 1)
-        return as_strided(pictures, (count, *places, *self.size, *depth), strides[:3] + strides[1:])
+        view = self.upright(pictures)
+        shape = (len(view), *self.places(pictures), *self.size, *view.shape[3:])
+        return as_strided(view, shape, view.strides[:3] + view.strides[1:])
 
     def describe(self) -> dict[str, Any]:
         return {**super().describe(), "size": list(self.size)}
@@ -146,7 +218,8 @@ class Occlusion(Patch):
 
     Args:
         size: The side of the rectangle in pixels, or its height and width.
-        bounds: The lowest and the highest value that an input may have.
+        bounds: The lowest and the highest value that an input may have, each as one number or one
+            for each channel. By default they are 0 and 255 for pixels, and else the seeds' own.
         unit: How many of the input's units make one of the models'; 255 for models that divide by
             255. It sets the scale of the gradient, and the step of `released`.
     """
@@ -162,7 +235,7 @@ class Occlusion(Patch):
 
     def move(self, walk: Walk, gradient: Array, step: float) -> Array:
         corners = walk.parameters["rectangle"]
-        change = step * self.stride * self.inside(gradient, corners)
+        change = step * self.in_rectangle(self.stride) * self.inside(gradient, corners)
         return self.paste(walk.state, corners, self.inside(walk.state, corners) + change)
 
 
@@ -171,7 +244,8 @@ class Dirt(Patch):
 
     Args:
         size: The side of the square in pixels, or its height and width.
-        bounds: The lowest and the highest value that an input may have.
+        bounds: The lowest and the highest value that an input may have, each as one number or one
+            for each channel. By default they are 0 and 255 for pixels, and else the seeds' own.
         unit: How many of the input's units make one of the models'; 255 for models that divide by
             255. It sets the scale of the gradient, and the step of `released`.
     """
@@ -179,7 +253,7 @@ class Dirt(Patch):
     name = "dirt"
 
     def darker(self, squares: Array, step: float) -> Array:
-        return np.asarray(squares - np.float32(step * self.stride))
+        return np.asarray(squares - np.float32(step * self.in_rectangle(self.stride)))
 
     def move(self, walk: Walk, gradient: Array, step: float) -> Array:
         corners = self.random_corners(gradient, walk.draws)

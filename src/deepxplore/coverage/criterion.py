@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from deepxplore.coverage.profile import activations
+from deepxplore.coverage.profile import neuron_values
 from deepxplore.errors import InputError
 from deepxplore.networks.model import Model
 from deepxplore.rows import Array, Rows
@@ -54,7 +54,7 @@ class NeuronCoverage(Criterion):
             raise InputError(f"threshold is {self.threshold}. Give a share from 0 to 1.")
 
     def covers(self, model: Model, inputs: Rows) -> Array:
-        return activations(model, inputs) > self.threshold
+        return neuron_values(model, inputs) > self.threshold
 
     def describe(self) -> dict[str, object]:
         return {"threshold": self.threshold}

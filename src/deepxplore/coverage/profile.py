@@ -6,21 +6,35 @@ import numpy as np
 
 from deepxplore import rows
 from deepxplore.errors import InputError
+from deepxplore.io.load import AnyInputs
+from deepxplore.io.models import ModelSource, inputs_for, is_path, open_model, prepared_for
 from deepxplore.networks.definition import DEEPXPLORE, Definition
 from deepxplore.networks.model import Model, checked
-from deepxplore.networks.runtimes import AnyModel, as_model, as_network
+from deepxplore.networks.runtimes import as_network
 from deepxplore.rows import Array, Rows
 
 
-def activations(model: AnyModel, inputs: Rows, definition: Definition = DEEPXPLORE) -> Array:
+def activations(
+    model: ModelSource, inputs: AnyInputs, definition: Definition = DEEPXPLORE
+) -> Array:
     """Each neuron's value for each input, as (input, neuron).
 
     Args:
-        model: A `Model` with neurons, or a Keras model.
-        inputs: One input a row.
+        model: A `Model` with neurons, a Keras model, or the path of one.
+        inputs: In any form that `generate` takes.
         definition: What a neuron is. Any but the default needs a Keras model.
     """
-    model = as_model(model)
+    return neuron_values(*_prepared(open_model(model), is_path(model), inputs), definition)
+
+
+def _prepared(model: Model, from_file: bool, given: AnyInputs) -> tuple[Model, Rows]:
+    inputs = inputs_for(model, given)
+    if rows.count(inputs.rows):
+        (model,) = prepared_for(inputs, [model], [from_file], None)
+    return model, inputs.rows
+
+
+def neuron_values(model: Model, inputs: Rows, definition: Definition = DEEPXPLORE) -> Array:
     if not model.neurons:
         raise InputError(f"{model.name}: no layer counts as neurons. Choose a deeper model.")
     if definition != DEEPXPLORE:
@@ -35,7 +49,7 @@ def activations(model: AnyModel, inputs: Rows, definition: Definition = DEEPXPLO
 def stream(model: Model, inputs: Rows, definition: Definition = DEEPXPLORE) -> Iterator[Array]:
     """The activations a batch at a time, so that memory does not grow with the inputs."""
     for batch in rows.batches(inputs, model.batch_size):
-        yield activations(model, batch, definition)
+        yield neuron_values(model, batch, definition)
 
 
 def coverage_at(model: Model, inputs: Rows, thresholds: list[float]) -> Array:
@@ -50,7 +64,7 @@ class Coverage:
     """Tracks which neurons have been active for some input.
 
     Args:
-        model: A `Model` with neurons, or a Keras model.
+        model: A `Model` with neurons, a Keras model, or the path of one.
         threshold: A neuron is active when its value is strictly above this.
         definition: What a neuron is. Any but the default needs a Keras model.
 
@@ -59,20 +73,27 @@ class Coverage:
     """
 
     def __init__(
-        self, model: AnyModel, threshold: float = 0.0, definition: Definition = DEEPXPLORE
+        self, model: ModelSource, threshold: float = 0.0, definition: Definition = DEEPXPLORE
     ) -> None:
-        self.network, self.threshold, self.definition = as_model(model), threshold, definition
+        if np.isnan(threshold):
+            raise InputError("The threshold is NaN. Give a number.")
+        self.network, self._from_file = open_model(model), is_path(model)
+        self.threshold, self.definition = threshold, definition
         neurons = self.network.neurons if definition == DEEPXPLORE else sum(self._sizes().values())
         self.covered = np.zeros(neurons, bool)
 
     def _sizes(self) -> dict[str, int]:
         return {each.name: self.definition.size(each) for each in as_network(self.network).layers}
 
-    def update(self, inputs: Rows) -> "Coverage":
+    def update(self, inputs: AnyInputs) -> "Coverage":
         """Add the neurons that `inputs` activate, and return this tracker."""
-        for values in stream(self.network, inputs, self.definition):
-            self.covered |= (values > self.threshold).any(axis=0)
+        for values in stream(*_prepared(self.network, self._from_file, inputs), self.definition):
+            self.add(values)
         return self
+
+    def add(self, values: Array) -> None:
+        """Add the neurons that are active among `values`, which `activations` has given."""
+        self.covered |= (values > self.threshold).any(axis=0)
 
     @property
     def share(self) -> float:

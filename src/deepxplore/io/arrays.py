@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 
-from deepxplore import rows
 from deepxplore.errors import InputError
 from deepxplore.rows import Array, Rows
 
@@ -36,11 +35,12 @@ def _from_archive(path: Path, key: str | None) -> Array:
         return np.asarray(arrays[key])
 
 
-def read_array(path: Path, key: str | None = None) -> Rows:
+def open_array(path: Path, key: str | None = None) -> Array:
+    """A .npy file is mapped, and not read."""
     try:
         with path.open("rb") as file:
             is_archive = file.read(2) == b"PK"
-        array = _from_archive(path, key) if is_archive else np.load(path, mmap_mode="r")
+        return _from_archive(path, key) if is_archive else np.load(path, mmap_mode="r")
     except InputError:
         raise
     except (OSError, ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
@@ -48,20 +48,24 @@ def read_array(path: Path, key: str | None = None) -> Rows:
             f"{path}: it is damaged, or holds Python objects, which are never loaded. "
             "Save an array of numbers with numpy.save."
         ) from error
-    if array.dtype.kind not in "biuf" or array.ndim < 2 or not array.size:
+
+
+def usable_type(source: object, array: Array) -> np.dtype[np.generic]:
+    """The type in which these inputs are searched and stored."""
+    if array.dtype.kind == "b" or array.dtype.name == "bfloat16":
+        return np.dtype(np.float32)
+    if array.dtype.kind not in "iuf" or array.ndim < 2:
         raise InputError(
-            f"{path}: it holds {array.dtype} of shape {array.shape}. "
-            "Save numbers, with one input a row."
+            f"{source}: it holds {array.dtype} of shape {array.shape}. "
+            "Give numbers, with one input a row."
         )
-    dtype = array.dtype.newbyteorder("=") if array.dtype.kind != "b" else np.dtype(np.float32)
-    return array.astype(dtype) if is_archive else MappedArray(path, array.shape, dtype)
+    return array.dtype.newbyteorder("=")
 
 
-def value_range(path: Path, inputs: Rows) -> tuple[float, float]:
-    """The lowest and highest value, refusing NaN and infinity."""
-    low, high = np.inf, -np.inf
-    for batch in rows.batches(inputs, max(2**22 // int(np.prod(inputs.shape[1:])), 1)):
-        if not np.isfinite(batch).all():
-            raise InputError(f"{path}: it holds NaN or infinite values. Remove those rows.")
-        low, high = min(low, float(batch.min())), max(high, float(batch.max()))
-    return low, high
+def read_array(path: Path, key: str | None = None) -> Rows:
+    array = open_array(path, key)
+    dtype = usable_type(path, array)
+    if not array.size:
+        raise InputError(f"{path}: it is empty. Save it with one input a row.")
+    is_mapped = isinstance(array, np.memmap)
+    return MappedArray(path, array.shape, dtype) if is_mapped else array.astype(dtype)

@@ -1,81 +1,179 @@
-"""Any of the supported inputs, in the shape that a model takes."""
+"""The one way in for inputs: files, folders, arrays, tensors and DataFrames."""
 
+import dataclasses
+import functools
 import math
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, TypeAlias
 
 import numpy as np
+import pandas as pd
+from scipy import sparse
 
-from deepxplore.errors import InputError
+from deepxplore import files, rows
+from deepxplore.errors import InputError, notice
 from deepxplore.io import arrays, pictures, tables
-from deepxplore.rows import Rows
+from deepxplore.io.cells import plain
+from deepxplore.layout import PIXELS, Span, is_picture_shape, is_signal
+from deepxplore.rows import Array, Rows
+
+# A path, or anything that NumPy, pandas or SciPy can hold with one input a row.
+AnyInputs: TypeAlias = Any
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the user says about a file that could be read in several ways."""
+
+    ignore_columns: Sequence[str] = ()
+    decimal: str | None = None
+    header: bool | None = None
+    key: str | None = None
 
 
 @dataclass(frozen=True)
 class Inputs:
+    """Finite numbers, in the shape that a model takes."""
+
     rows: Rows
-    bounds: tuple[float, float]
+    source: str  # what messages call them
+    channels_first: bool = False
     columns: list[str] | None = None
+    names: tuple[str, ...] = ()  # of pictures: each one's path below the folder
 
     @property
     def pixels(self) -> bool:
-        """Whether these are pixels in 0-255, which a model may want preprocessed."""
-        return bool(self.rows.dtype == np.uint8)
+        """Whether these are surely pixels in 0-255, which a model may want preprocessed."""
+        return bool(self.rows.dtype == np.uint8) and not rows.is_sparse(self.rows)
 
+    @functools.cached_property
+    def span(self) -> Span:
+        values = self.rows.data[:, None] if rows.is_sparse(self.rows) else self.rows
+        return Span.of(values, self.channels_first)
 
-def is_picture_shape(shape: Sequence[int]) -> bool:
-    return len(shape) == 2 or (len(shape) == 3 and shape[2] in (1, 3))
+    @property
+    def table(self) -> tables.Table:
+        if len(self.rows.shape) != 2 or rows.is_sparse(self.rows):
+            raise InputError(f"{self.source}: rules need a table, with one input a row.")
+        return tables.Table(self.rows[:], self.columns)
+
+    def reordered(self, order: Sequence[int]) -> "Inputs":
+        assert self.columns
+        values = rows.flat(self.rows[:])[:, order].reshape(self.rows.shape)
+        return dataclasses.replace(self, rows=values, columns=[self.columns[n] for n in order])
+
+    def in_order_of(self, other: "Inputs") -> "Inputs":
+        """With the same columns in the same places, where both have names."""
+        if not (self.columns and other.columns) or self.columns == other.columns:
+            return self
+        if order := tables.order_of(self.columns, other.columns):
+            return self.reordered(order)
+        shared = {*map(plain, self.columns)} & {*map(plain, other.columns)}
+        for one, another in zip(self.columns, other.columns, strict=True):
+            if plain(one) in shared and plain(one) != plain(another):
+                raise InputError(
+                    f"{self.source}: its columns are not those of {other.source}: '{one}' stands "
+                    f"in the place of '{another}'. Give both the same columns."
+                )
+        notice(f"{self.source} and {other.source} name their columns differently. Places count.")
+        return self
 
 
 def load_inputs(
-    path: Path,
+    given: AnyInputs,
     shape: tuple[int, ...],
-    *,
-    ignore_columns: Sequence[str] = (),
-    decimal: str | None = None,
-    key: str | None = None,
+    channels_first: bool = False,
+    reading: Reading | None = None,
 ) -> Inputs:
-    suffix = path.suffix.lower()
+    """`shape` and `channels_first` are the model's."""
+    reading = reading or Reading()
+    if isinstance(given, Inputs):
+        return given
+    if isinstance(given, str | os.PathLike):
+        inputs = _from_path(Path(given), shape, channels_first, reading)
+    elif isinstance(given, pd.DataFrame):
+        table = tables.from_frame(given, reading.ignore_columns, math.prod(shape))
+        inputs = _from_table("The DataFrame", table, shape, channels_first)
+    elif rows.is_sparse(given):
+        inputs = Inputs(sparse.csr_array(given), "The inputs")
+    elif isinstance(given, list | tuple) and given and isinstance(given[0], str | os.PathLike):
+        inputs = _from_pictures("The inputs", list(map(Path, given)), shape, channels_first)
+    else:
+        inputs = Inputs(
+            _shaped("The inputs", _in_memory(given), shape), "The inputs", channels_first
+        )
+    if inputs.rows.dtype.kind == "f" and not inputs.span.is_finite:
+        raise InputError(f"{inputs.source}: some values are NaN or infinite. Remove those rows.")
+    return inputs
+
+
+def _in_memory(given: Any) -> Rows:
+    if not hasattr(given, "__array__") and all(hasattr(given, x) for x in ("shape", "dtype")):
+        return given  # it reads its rows when they are asked for
+    try:
+        array = np.asarray(given.detach().cpu() if hasattr(given, "detach") else given)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"The inputs are no array ({error}). Give one input a row.") from error
+    return array.astype(arrays.usable_type("The array of inputs", array), copy=False)
+
+
+def _from_path(path: Path, shape: tuple[int, ...], first: bool, reading: Reading) -> Inputs:
+    suffix, source = path.suffix.lower(), str(path)
     if not path.exists():
         raise InputError(f"{path}: no such file or folder. Check the path.")
     if path.is_dir() or suffix in pictures.SUFFIXES:
-        if not is_picture_shape(shape):
-            raise InputError(
-                f"{path}: the model takes shape {shape}, not grey or RGB pictures with channels "
-                "last. Give the inputs as a .npy file of that shape."
-            )
-        return Inputs(pictures.Pictures(pictures.find_pictures(path), shape), (0, 255))
-    if suffix in (".csv", ".tsv", ".txt"):
-        table = tables.read_table(path, ignore_columns, decimal)
-        if table.values.shape[1] != math.prod(shape):
-            raise InputError(
-                f"{path}: {table.values.shape[1]} columns, and the model takes {math.prod(shape)} "
-                "values. Leave out label and id columns with --ignore-column."
-            )
-        values = table.values.reshape(-1, *shape)
-        return Inputs(values, arrays.value_range(path, values), table.names)
+        return _from_pictures(source, pictures.find_pictures(path), shape, first)
+    if suffix in tables.SUFFIXES:
+        options = (reading.ignore_columns, reading.decimal, reading.header, math.prod(shape))
+        return _from_table(source, tables.read_table(path, *options), shape, first)
     if suffix not in (".npy", ".npz"):
         raise InputError(f"{path}: unknown kind of file. Give pictures, .npy, .npz or .csv.")
-    values = _shaped(path, arrays.read_array(path, key), shape)
-    low, high = (0, 255) if values.dtype == np.uint8 else arrays.value_range(path, values)
-    if values.dtype.kind != "f" and is_picture_shape(shape) and low >= 0 and high <= 255:
-        return Inputs(_as(path, values, shape, np.dtype(np.uint8)), (0, 255))
-    return Inputs(values, (low, high))
+    inputs = Inputs(_shaped(source, arrays.read_array(path, reading.key), shape), source, first)
+    is_picture = is_picture_shape(shape, first) and not is_signal(shape)
+    has_wide_integers = inputs.rows.dtype.kind != "f" and not inputs.pixels
+    if is_picture and has_wide_integers and inputs.span.within(*PIXELS):
+        return Inputs(_as(inputs.rows, shape, np.dtype(np.uint8)), source, first)
+    return inputs
 
 
-def _shaped(path: Path, values: Rows, shape: tuple[int, ...]) -> Rows:
+def _from_pictures(source: str, paths: list[Path], shape: tuple[int, ...], first: bool) -> Inputs:
+    if not is_picture_shape(shape, first):
+        raise InputError(
+            f"{source}: the model takes shape {shape}, not grey or RGB pictures. Give the inputs "
+            "as a .npy file of that shape, or say where the channels are with --channels."
+        )
+    below = (x.relative_to(source) if Path(source) in x.parents else x for x in paths)
+    names = tuple(files.as_text(path.as_posix()) for path in below)
+    return Inputs(pictures.Pictures(paths, shape, channels_first=first), source, first, names=names)
+
+
+def _from_table(source: str, table: tables.Table, shape: tuple[int, ...], first: bool) -> Inputs:
+    if table.values.shape[1] != math.prod(shape):
+        raise InputError(
+            f"{source}: {table.values.shape[1]} columns, and the model takes {math.prod(shape)} "
+            "values. Leave out label and id columns with --ignore-column."
+        )
+    return Inputs(table.values.reshape(-1, *shape), source, first, table.names)
+
+
+def _shaped(source: str, values: Rows, shape: tuple[int, ...]) -> Rows:
     """Add or drop axes of length one, or unfold flat rows; never reorder values."""
+    if tuple(values.shape[1:]) == shape:
+        return values
     have, want = ([n for n in each if n > 1] for each in (values.shape[1:], shape))
     if have != want and not (math.prod(have) == math.prod(want) and 1 in (len(have), len(want))):
         raise InputError(
-            f"{path}: its rows have shape {values.shape[1:]}, and the model takes {shape}. "
-            "Save the array in that shape."
+            f"{source}: the rows have shape {values.shape[1:]}, and the model takes {shape}. "
+            "Give the array that shape, with one input a row."
         )
-    return _as(path, values, shape, values.dtype)
+    return _as(values, shape, values.dtype)
 
 
-def _as(path: Path, values: Rows, shape: tuple[int, ...], dtype: np.dtype[np.generic]) -> Rows:
+def _as(values: Rows, shape: tuple[int, ...], dtype: np.dtype[np.generic]) -> Rows:
     if isinstance(values, arrays.MappedArray):
-        return arrays.MappedArray(path, (values.shape[0], *shape), dtype)
-    return values.reshape(-1, *shape).astype(dtype, copy=False)
+        return arrays.MappedArray(values.path, (values.shape[0], *shape), dtype)
+    whole: Array = values[:]
+    return whole.reshape(len(whole), *shape).astype(dtype, copy=False)

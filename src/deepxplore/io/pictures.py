@@ -9,6 +9,7 @@ from PIL import Image, ImageOps
 
 from deepxplore import files
 from deepxplore.errors import InputError
+from deepxplore.layout import channels_last
 from deepxplore.rows import Array
 
 SUFFIXES = frozenset(
@@ -63,10 +64,19 @@ class Pictures:
 
     dtype = np.dtype(np.uint8)
 
-    def __init__(self, paths: Sequence[Path], shape: Sequence[int], resize: str = "smooth") -> None:
+    def __init__(
+        self,
+        paths: Sequence[Path],
+        shape: Sequence[int],
+        resize: str = "smooth",
+        channels_first: bool = False,
+    ) -> None:
         self.paths, self.shape, self.resize = list(paths), (len(paths), *shape), resize
+        self.channels_first = channels_first
 
     def __getitem__(self, which: slice | Array) -> Array:
         paths = self.paths[which] if isinstance(which, slice) else [self.paths[i] for i in which]
-        pictures = [read_picture(path, self.shape[1:], self.resize) for path in paths]
-        return np.array(pictures, np.uint8).reshape(len(paths), *self.shape[1:])
+        pictures = np.empty((len(paths), *self.shape[1:]), np.uint8)
+        for path, picture in zip(paths, channels_last(pictures, self.channels_first), strict=True):
+            picture[...] = read_picture(path, picture.shape, self.resize)
+        return pictures

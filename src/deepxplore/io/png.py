@@ -17,7 +17,7 @@ def to_png(picture: Array) -> bytes:
 
 
 def encode(picture: Array, bounds: tuple[float, float] = (0, 255)) -> str:
-    levels = (picture.astype(np.float64) - bounds[0]) * 255 / (bounds[1] - bounds[0])
+    levels = (picture.astype(np.float64) - bounds[0]) * 255 / ((bounds[1] - bounds[0]) or 1)
     return base64.b64encode(to_png(np.rint(levels).astype(np.uint8))).decode()
 
 

@@ -1,12 +1,14 @@
 """Matching users' models with the preprocessing that they name, without guessing."""
 
-import sys
 from collections.abc import Sequence
 
-from deepxplore.errors import InputError
+from deepxplore.errors import InputError, notice
+from deepxplore.io.load import Inputs
 from deepxplore.networks.backend import keras
 
 MODES = ("none", "unit", "tf", "torch", "caffe")
+# What each mode can make of pixels.
+_RESULTS = {"unit": (0, 1), "tf": (-1, 1), "torch": (-2.2, 2.7), "caffe": (-124, 152)}
 _RESCALERS = ("Rescaling", "Normalization", "Preprocess")
 
 
@@ -22,8 +24,22 @@ def _carries_preprocessing(model: keras.Model) -> bool:
     return False
 
 
+def for_values(mode: str, inputs: Inputs) -> str:
+    """The mode, or `none` if the inputs have plainly been through it already."""
+    if mode == "none" or inputs.pixels or inputs.span.fits_pixels or inputs.span.within(0, 0):
+        return mode
+    if inputs.span.within(*_RESULTS[mode]) and (mode == "unit" or inputs.span.ends[0] < 0):
+        notice(f"{inputs.source} has the range that '{mode}' gives, so that is not applied again.")
+        return "none"
+    low, high = inputs.span.ends
+    raise InputError(
+        f"{inputs.source}: its values lie in {low:g} to {high:g}, and the preprocessing '{mode}' "
+        "takes pixels of 0 to 255. Give such pixels, or what the model takes with 'none'."
+    )
+
+
 def choose_preprocessing(
-    models: Sequence[tuple[str, keras.Model]], named: str | None, pixels: bool
+    models: Sequence[tuple[str, keras.Model]], named: str | None, inputs: Inputs
 ) -> list[str]:
     """A mode for each model. `named` is one mode for all, or one for each, joined by commas."""
     modes = named.split(",") if named else []
@@ -32,18 +48,16 @@ def choose_preprocessing(
             f"Preprocessing '{named}' is not understood. Name one of {', '.join(MODES)}, "
             "or one for each model, joined by commas."
         )
-    if not pixels:
-        if set(modes) - {"none"}:
-            print("Note: only pictures and uint8 arrays are preprocessed.", file=sys.stderr)
-        return ["none"] * len(models)
-    modes = modes * len(models) if len(modes) == 1 else modes
+    applied = {mode: for_values(mode, inputs) for mode in dict.fromkeys(modes)}
+    modes = [applied[mode] for mode in modes] * (len(models) if len(modes) == 1 else 1)
     for index, (name, model) in enumerate(models):
         carries = _carries_preprocessing(model)
-        if not modes and not carries:
+        if not modes and not carries and inputs.pixels:
             raise InputError(
                 f"{name}: the model has no layer that rescales pixels, so say what it expects: "
-                "--preprocess none (0 to 255), unit (0 to 1), tf (-1 to 1), torch or caffe."
+                "--preprocess none (0 to 255), unit (0 to 1), tf (-1 to 1), torch or caffe. "
+                "In Python, give `preprocess` to `load_network`."
             )
         if modes and carries and modes[index] != "none":
-            print(f"Note: {name} rescales its input too, after '{modes[index]}'.", file=sys.stderr)
+            notice(f"{name} rescales its input too, after '{modes[index]}'.")
     return modes or ["none"] * len(models)

@@ -1,19 +1,21 @@
-"""The rules file: `feature,type,may`, with optional `min` and `max`."""
+"""The rules file: `feature,type,may`, with optional `min`, `max` and `group`."""
 
+import dataclasses
 import re
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from deepxplore import files
 from deepxplore.errors import InputError
 from deepxplore.feature_rules import Rules
-from deepxplore.io.cells import plain, read_cells, require_width, widths
-from deepxplore.io.tables import Table, decimal_point, to_number
-from deepxplore.rows import Array
+from deepxplore.io.cells import plain, read_cells, require_width, spreadsheet_safe, widths
+from deepxplore.io.numbers import decimal_point, to_numbers
+from deepxplore.io.tables import Table
 
 _CHOICES = {"type": ("int", "float", "bool"), "may": ("change", "increase", "decrease", "stay")}
-_COLUMNS = ("feature", "type", "may", "min", "max")
+_COLUMNS = ("feature", "type", "may", "min", "max", "group")
 
 
 def _records(path: Path) -> tuple[pd.DataFrame, str]:
@@ -25,8 +27,10 @@ def _records(path: Path) -> tuple[pd.DataFrame, str]:
                 # Remarks are welcome, but a misnamed bound must not be passed over in silence.
                 if re.search("min|max|low|high|upper|bound", name):
                     raise InputError(f"{path}: unknown column '{name}'. Name bounds min and max.")
+                if re.search("group|one_?hot", name):
+                    raise InputError(f"{path}: unknown column '{name}'. Name it group.")
             body = cells.loc[number + 1 :]
-            require_width(path, body, widths(cells)[number])
+            require_width(path, body != "", widths(cells)[number])
             columns = {name: body[place] for place, name in enumerate(header)}
             return pd.DataFrame({name: columns.get(name, "") for name in _COLUMNS}), separator
     raise InputError(f"{path}: the header is missing. Start with the line feature,type,may")
@@ -50,6 +54,11 @@ def _in_table_order(path: Path, records: pd.DataFrame, table: Table) -> pd.DataF
     return records.loc[[by_name[plain(name)] for name in table.names]] if table.names else records
 
 
+def ruled_features(path: Path) -> list[str]:
+    """In the order of the file."""
+    return list(_records(path)[0].feature)
+
+
 def read_rules(path: Path, table: Table, decimal: str | None = None) -> Rules:
     """Rules for the table's columns. Its values give the deviations and any missing bounds."""
     records, separator = _records(path)
@@ -62,34 +71,40 @@ def read_rules(path: Path, table: Table, decimal: str | None = None) -> Rules:
                     f"Write one of: {', '.join(choices)}."
                 )
     kind, may = (np.array([cell.lower() for cell in records[key]]) for key in _CHOICES)
+    group = np.array([plain(name) for name in records.group], str)
+    for number in records.index[(group != "") & (kind != "bool")]:
+        raise InputError(f"{path}, line {number}: a one-hot column is of type bool. Write that.")
+    rules = Rules.for_table(table.values, list(records.feature), kind, may, group)
+    for name in (name for name, columns in rules.groups.items() if len(columns) < 2):
+        raise InputError(f"{path}: the group '{name}' has one column. Mark all of its columns.")
     stated = records[["min", "max"]]
-    values = np.asarray(table.values, np.float64)
-    low = np.where(kind == "bool", 0, values.min(axis=0))
-    high = np.where(kind == "bool", 1, values.max(axis=0))
-    _apply_bounds(path, stated, decimal or decimal_point(path, stated, separator), low, high)
-    whole, deviation = kind != "float", values.std(axis=0)
-    return Rules(
-        names=tuple(records.feature),
-        whole=whole,
-        boolean=kind == "bool",
-        may_rise=np.isin(may, ("change", "increase")),
-        may_fall=np.isin(may, ("change", "decrease")),
-        low=np.where(whole, np.ceil(low), low),
-        high=np.where(whole, np.floor(high), high),
-        mean=values.mean(axis=0),
-        deviation=np.where(deviation == 0, 1, deviation),
+    return _bounded(path, rules, stated, decimal or decimal_point(path, stated, separator))
+
+
+def _bounded(path: Path, rules: Rules, stated: pd.DataFrame, point: str) -> Rules:
+    bounds = to_numbers(stated.to_numpy(), point)
+    for row, column in np.argwhere(np.isnan(bounds) & (stated != "").to_numpy()):
+        raise InputError(
+            f"{path}, line {stated.index[row]}: the bound '{stated.iat[row, column]}' is not a "
+            "number. Mend it or leave it empty."
+        )
+    for number in stated.index[bounds[:, 0] > bounds[:, 1]]:
+        raise InputError(f"{path}, line {number}: min is above max. Swap them.")
+    low, high = np.where(np.isnan(bounds.T), (rules.low, rules.high), bounds.T)
+    low, high = np.where(rules.whole, (np.ceil(low), np.floor(high)), (low, high))
+    return dataclasses.replace(rules, low=low, high=high)
+
+
+def write_rules(path: Path, rules: Rules) -> None:
+    may = np.array(["stay", "increase", "decrease", "change"])[rules.may_rise + 2 * rules.may_fall]
+    table = pd.DataFrame(
+        {
+            "feature": map(spreadsheet_safe, rules.names),
+            "type": np.where(rules.boolean, "bool", np.where(rules.whole, "int", "float")),
+            "may": may,
+            "min": [repr(float(bound)).removesuffix(".0") for bound in rules.low],
+            "max": [repr(float(bound)).removesuffix(".0") for bound in rules.high],
+            "group": "" if rules.group is None else list(map(spreadsheet_safe, rules.group)),
+        }
     )
-
-
-def _apply_bounds(path: Path, stated: pd.DataFrame, point: str, low: Array, high: Array) -> None:
-    for column, (number, *line) in enumerate(stated.itertuples(name=None)):
-        for bounds, cell in zip((low, high), line, strict=True):
-            if cell:
-                if (bound := to_number(cell, point)) is None:
-                    raise InputError(
-                        f"{path}, line {number}: the bound '{cell}' is not a number. "
-                        "Mend it or leave it empty."
-                    )
-                bounds[column] = bound
-        if all(line) and low[column] > high[column]:
-            raise InputError(f"{path}, line {number}: min is above max. Swap them.")
+    files.write_text(path, table.to_csv(index=False, lineterminator="\n"))

@@ -1,6 +1,5 @@
-"""Tables of numbers from CSV. What is ambiguous is an error that names the line and the fix."""
+"""Tables of numbers, from CSV or pandas. What is ambiguous is an error that names the fix."""
 
-import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,19 +9,13 @@ import numpy as np
 import pandas as pd
 
 from deepxplore.errors import InputError
-from deepxplore.io.cells import plain, read_cells, require_width, usual_width, widths
+from deepxplore.io import headers
+from deepxplore.io.cells import Sheet, plain, require_rows, require_width, widths
+from deepxplore.io.numbers import decimal_point, proven_point, to_numbers
 from deepxplore.rows import Array
 
-_BOOLEANS = {"true": 1.0, "false": 0.0}
-_MISSING = {"", "na", "n/a", "nan", "null", "none", "?", "-", "#n/a", "inf", "-inf"}
-_NUMBER = {
-    point: re.compile(rf"[+-]?([0-9]+[{point}]?[0-9]*|[{point}][0-9]+)([eE][+-]?[0-9]+)?")
-    for point in ".,"
-}
-_GROUPED = {
-    point: re.compile(rf"[+-]?[1-9][0-9]{{0,2}}([{mark} '\xa0\u202f][0-9]{{3}})+([{point}][0-9]+)?")
-    for point, mark in (".,", ",.")
-}
+SUFFIXES = (".csv", ".tsv", ".txt")
+_SUMMARY = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|mean|average|avg)\W*", re.I)
 
 
 @dataclass(frozen=True)
@@ -31,94 +24,97 @@ class Table:
     names: list[str] | None
 
 
-def to_number(cell: str, point: str) -> float | None:
-    cell = cell.replace("\u2212", "-")
-    if not _NUMBER[point].fullmatch(cell):
-        if not _GROUPED[point].fullmatch(cell):
-            return _BOOLEANS.get(cell.lower())
-        cell = re.sub(rf"[^0-9+{point}-]", "", cell)
-    number = float(cell.replace(",", "."))
-    return number if math.isfinite(number) else None
+def order_of(names: Sequence[str], wanted: Sequence[str]) -> list[int] | None:
+    """Where each wanted name stands among the `names`, if the two hold the same ones."""
+    places = {plain(name): place for place, name in enumerate(names)}
+    if sorted(places) != sorted(map(plain, wanted)) or len(places) != len(names):
+        return None
+    return [places[plain(name)] for name in wanted]
 
 
-def _is_text(cell: str) -> bool:
-    return cell.lower() not in _MISSING and all(to_number(cell, point) is None for point in ".,")
-
-
-def decimal_point(path: Path, cells: pd.DataFrame, separator: str) -> str:
-    """The decimal mark that some cell proves. `1,234` alone proves nothing."""
-    doubtful = None
-    for number, *line in cells.itertuples(name=None):
-        for cell in line:
-            if "." in cell or "," in cell:
-                dot, comma = to_number(cell, "."), to_number(cell, ",")
-                if (dot is None) != (comma is None):
-                    return "," if dot is None else "."
-                if dot is not None and ("," in cell or separator == ";"):
-                    doubtful = doubtful or (number, cell)
-    if doubtful:
-        raise InputError(
-            f"{path}, line {doubtful[0]}: '{doubtful[1]}' could have decimals or thousands. "
-            "Name the decimal mark: --decimal . or --decimal ,"
-        )
-    return "."
-
-
-def _without_titles(cells: pd.DataFrame) -> pd.DataFrame:
-    width = usual_width(cells)
-    for number, *line in cells.itertuples(name=None):
-        filled = [cell for cell in line if cell]
-        if len(filled) >= max(width - 1, min(width, 2)) or not _is_text(filled[0]):
-            return cells.loc[number:]
-    return cells
-
-
-def _is_header(first: list[str], ignore: Sequence[str]) -> bool:
-    if any(not name.isdigit() and plain(name) in map(plain, first) for name in ignore):
-        return True
-    kept = [cell for number, cell in enumerate(first, 1) if str(number) not in ignore and cell]
-    numbered = len(kept) > 2 and kept == [str(number) for number in range(len(kept))]
-    return numbered or 2 * sum(map(_is_text, kept)) > len(kept)
-
-
-def _kept_columns(
-    path: Path, header: list[str] | None, width: int, ignore: Sequence[str]
-) -> list[int]:
-    names = [plain(name) for name in header or []]
-    dropped = set()
-    for name in ignore:
-        if plain(name) in names:
-            dropped.add(names.index(plain(name)))
-        elif name.isdigit() and 1 <= int(name) <= width:
-            dropped.add(int(name) - 1)
+def _values(place: str, table: pd.DataFrame, names: Sequence[str], point: str) -> Array:
+    """Only a column that pandas did not take for numbers is read cell by cell."""
+    values = np.empty(table.shape, order="F")
+    for number, (_, column) in enumerate(table.items()):
+        if column.dtype.kind in "biuf":
+            values[:, number] = column.to_numpy(np.float64, na_value=np.nan)
         else:
-            known = f"one of {', '.join(header[:12])}, or " if header else ""
-            raise InputError(f"{path}: no column '{name}'. Name {known}a number from 1 to {width}.")
-    return [column for column in range(width) if column not in dropped]
-
-
-def read_table(path: Path, ignore: Sequence[str] = (), decimal: str | None = None) -> Table:
-    """`ignore` names label or id columns, by header or by number from 1."""
-    cells, separator = read_cells(path)
-    cells, header = _without_titles(cells), None
-    first = cells.iloc[0, : widths(cells.head(1)).item()].tolist()
-    if _is_header(first, ignore):
-        header, cells = first, cells.iloc[1:]
-    if cells.empty:
-        raise InputError(f"{path}: there is a header but no rows. Add one row for each input.")
-    width = len(header) if header else usual_width(cells)
-    columns = _kept_columns(path, header, width, ignore)
-    require_width(path, cells, width)
-    cells = cells[columns]
-
-    point = decimal or decimal_point(path, cells, separator)
-    values = cells.map(to_number, point=point).to_numpy(np.float64)
-    for row, place in np.argwhere(np.isnan(values)):
-        name = (header and header[columns[place]]) or str(columns[place] + 1)
+            values[:, number] = [x if type(x) in (int, float) else np.nan for x in column]
+            unread = np.isnan(values[:, number])
+            values[unread, number] = to_numbers(column.to_numpy(object)[unread], point)
+    for row, number in np.argwhere(~np.isfinite(values)):
+        cell = table.iat[row, number]
         raise InputError(
-            f"{path}, line {cells.index[row]}, column {name}: '{cells.iat[row, place]}' is not a "
-            f"number with '{point}' as its decimal mark. Mend the cell, or leave the column out "
-            "with --ignore-column."
+            f"{place} {table.index[row]}, column {names[number]}: "
+            f"'{'' if pd.isna(cell) else cell}' is not a number with '{point}' as its decimal "
+            "mark. Mend the cell, or leave the column out with --ignore-column."
         )
-    names = [header[column] for column in columns] if header else None
-    return Table(np.array(values, order="C"), names)
+    return np.ascontiguousarray(values)
+
+
+def _refuse_totals(path: Path, ignored: pd.DataFrame, values: Array) -> None:
+    """The last row may be headed as a total, or hold the sums of the others."""
+    last = values[-1]
+    is_sum = len(values) > 4 and (last > 1).sum() > 1 and np.allclose(values[:-1].sum(0), last)
+    is_headed = any(
+        _SUMMARY.fullmatch(str(column.iloc[-1]).strip()) and (column == column.iloc[-1]).sum() == 1
+        for _, column in ignored.items()
+    )
+    if is_sum or (is_headed and len(values) > 1):
+        raise InputError(
+            f"{path}, line {ignored.index[-1]}: this last row seems to be a total of the others. "
+            "Delete it, or move it up if it is an input."
+        )
+
+
+def _point(sheet: Sheet, head: pd.DataFrame, after: int) -> str:
+    """The whole file is read as text only if its first lines leave the decimal mark open."""
+    if point := proven_point(head):
+        return point
+    doubt = {",": rb'"[^"\n]*\d,\d', ";": rb"\d[.,]\d"}.get(sheet.separator, rb"\d,\d")
+    if not re.search(doubt, sheet.content):
+        return "."
+    return decimal_point(sheet.path, sheet.cells(after)[head.columns], sheet.separator)
+
+
+def read_table(
+    path: Path,
+    ignore: Sequence[str] = (),
+    decimal: str | None = None,
+    header: bool | None = None,
+    wanted: int | None = None,
+) -> Table:
+    """`ignore` names label or id columns, and `wanted` is how many columns the model takes."""
+    sheet = Sheet(path)
+    require_rows(path, head := sheet.head())
+    left = int((head != "").any().argmax())
+    titles, head = headers.split_titles(head.iloc[:, left:])
+    names, after, width = [], head.index[0] - 1, int(widths(head).mode().max())
+    if headers.has_header(path, head, ignore) if header is None else header:
+        width = widths(head.head(1)).item()
+        names, after, head = head.iloc[0, :width].tolist(), after + 1, head.iloc[1:]
+    else:
+        headers.refuse_broken_rows(path, titles)
+    kept = headers.kept_columns(path, names, width, ignore, wanted)
+    point = decimal or _point(sheet, head.iloc[:, kept], after)
+
+    mark = "." if point == sheet.separator else point
+    as_text = {"dtype": object} if mark != point else {"float_precision": "round_trip"}
+    table = sheet.read(after, decimal=mark, na_values=[""], **as_text).dropna(how="all")
+    if table.empty:
+        raise InputError(f"{path}: there is a header but no rows. Add one row for each input.")
+    require_width(path, table.notna(), left + width)
+    for number in table.index[table.iloc[:, :left].notna().any(axis=1)]:
+        raise InputError(f"{path}, line {number}: it starts left of the table. Mend the line.")
+    table = table.iloc[:, left : left + width]
+    shown = [(names and names[column]) or str(column + 1) for column in kept]
+    values = _values(f"{path}, line", table.iloc[:, kept], shown, point)
+    _refuse_totals(path, table.drop(columns=table.columns[kept]), values)
+    return Table(values, [names[column] for column in kept] if names else None)
+
+
+def from_frame(frame: pd.DataFrame, ignore: Sequence[str] = (), wanted: int | None = None) -> Table:
+    names = [str(name) for name in frame.columns]
+    kept = headers.kept_columns("The DataFrame", names, len(names), ignore, wanted)
+    names = [names[column] for column in kept]
+    return Table(_values("The DataFrame, row", frame.iloc[:, kept], names, "."), names)

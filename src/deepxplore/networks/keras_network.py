@@ -10,11 +10,19 @@ from typing import NamedTuple
 import numpy as np
 
 from deepxplore import files, rows
-from deepxplore.errors import InputError
-from deepxplore.networks import keras_layers, keras_preprocessing
+from deepxplore.errors import InputError, require_choice
+from deepxplore.networks import keras_checks, keras_layers, keras_preprocessing
 from deepxplore.networks.backend import Tensor, gpu_memory, keras, padded, tf, unpadded
 from deepxplore.networks.definition import DEEPXPLORE, Definition
-from deepxplore.networks.model import Model, not_finite, require_shape
+from deepxplore.networks.keras_outputs import Head
+from deepxplore.networks.model import (
+    Channels,
+    Model,
+    Task,
+    has_channels_first,
+    not_finite,
+    require_shape,
+)
 from deepxplore.rows import Array, Rows
 
 _PROBE_ROWS = 2
@@ -38,8 +46,10 @@ class Network(Model):
         model: It has one floating-point input of fixed shape, and one output.
         name: What messages and suites call it; by default, the model's own name.
         preprocess: What the model expects of pixels: none, unit, tf, torch or caffe.
-        regression: Whether it gives values, and not classes. A model with one linear output is
-            taken for a regressor in any case.
+        regression: Short for `task="regression"`.
+        task: `classes`, `multi-label` or `regression`. By default a search's oracle says, and
+            without one the model's last layer and its loss do.
+        channels: Whether they come `first` or `last` in an input. By default its layers say.
     """
 
     def __init__(
@@ -49,9 +59,18 @@ class Network(Model):
         name: str | None = None,
         preprocess: str = "none",
         regression: bool = False,
+        task: Task | None = None,
+        channels: Channels | None = None,
     ) -> None:
+        if not isinstance(model, keras.Model):
+            raise InputError(
+                f"A {type(model).__name__} is not a model. Give a Keras model, the path of one, or "
+                "a subclass of `Model`."
+            )
+        require_choice("task", task or "classes", Task)
+        require_choice("channels", channels or "last", Channels)
         self.model, self.name, self.preprocess = model, name or str(model.name), preprocess
-        entry = self._only_input()
+        entry = keras_checks.only_input(model, self.name)
         self.input_shape = tuple(entry.shape[1:])
         self.sparse = bool(entry.sparse)
         # Sparse rows are multiplied with the first layer outside the graph; see `feed`.
@@ -61,36 +80,34 @@ class Network(Model):
             (None, *fed.shape[1:]), "float64" if fed.dtype == "float64" else "float32"
         )
         self._compiled: dict[object, Callable[[Tensor], Tensor]] = {}
-        self._probe(regression)
+        keras_checks.require_finite_weights(model, self.name)
+        self._probe(channels)
+        self._stated: Task | None = "regression" if regression else task
+        self._set_task(self._stated or self._head.likely_task)
         first = model.layers[1] if len(model.layers) > 1 else None
         if isinstance(first, keras_preprocessing.PreprocessFeatures):
             self.encoding = first.encoding()
 
-    def _only_input(self) -> keras.KerasTensor:
-        inputs = getattr(self.model, "inputs", None)
-        if not inputs:
-            raise InputError(
-                f"{self.name}: the model does not state its input. "
-                "Wrap it: keras.Sequential([keras.Input(shape), model])."
-            )
-        if len(inputs) != 1 or len(self.model.outputs) != 1:
-            raise InputError(
-                f"{self.name}: the model has {len(inputs)} inputs and {len(self.model.outputs)} "
-                "outputs. Wrap it in a model with one input and one output."
-            )
-        if None in inputs[0].shape[1:]:
-            raise InputError(
-                f"{self.name}: the input shape {inputs[0].shape[1:]} is not fixed. "
-                "Wrap the model: keras.Sequential([keras.Input(shape), model])."
-            )
-        if "float" not in inputs[0].dtype:
-            raise InputError(
-                f"{self.name}: the input is {inputs[0].dtype}, which has no gradient. "
-                "Save the model with a floating-point input."
-            )
-        return inputs[0]
+    @property
+    def kind(self) -> str:
+        """How the output is read: `regression`, `multi-label`, `softmax`, `sigmoid` or `logits`."""
+        if self.task != "classes":
+            return self.task
+        if self._is_binary:
+            return "sigmoid"
+        return "softmax" if self._head.squashing == "softmax" else "logits"
 
-    def _probe(self, regression: bool) -> None:
+    @property
+    def column_scales(self) -> tuple[Array, Array] | None:
+        """The mean and deviation that the model expects of each column of a table, if it says."""
+        if self.encoding:
+            return self.encoding["mean"], self.encoding["deviation"]
+        first = self.called[0] if self.called else None
+        if isinstance(first, keras.layers.Normalization) and first.axis:
+            return np.ravel(first.mean), np.sqrt(np.ravel(first.variance)) + 1e-9
+        return None
+
+    def _probe(self, channels: Channels | None) -> None:
         shape = (_PROBE_ROWS, *self.feed_spec.shape[1:])
         probe = tf.constant(np.random.default_rng(0).random(shape), self.feed_spec.dtype)
         output, calls = self._listen(probe)
@@ -99,21 +116,50 @@ class Network(Model):
                 f"{self.name}: the output has shape {output.shape[1:]}. "
                 "Give the model one vector of classes or values for each input."
             )
-        self.inventory = keras_layers.inventory(self._body, calls, _PROBE_ROWS)
         self.called = [layer for layer, _ in calls]
-        values = rows.flat(np.asarray(output, np.float32))
-        squashed = hasattr(output, "_keras_logits")
-        if regression or (values.shape[1] == 1 and not squashed):
-            self.kind = "regression"
-        elif values.shape[1] == 1:
-            self.kind = "sigmoid"
-        elif (values >= 0).all() and np.allclose(values.sum(axis=1), 1, atol=1e-2):
-            self.kind = "softmax"
-        else:
-            self.kind = "logits"
-        self.output_size = 2 if self.kind == "sigmoid" else int(values.shape[1])
-        self.regression = self.kind == "regression"
+        seen = keras_layers.takes_channels_first(self.called, self.input_shape)
+        said = channels == "first" if channels else seen
+        self.channels_first = said if len(self.input_shape) > 1 else False
+        self.inventory = keras_layers.inventory(self._body, probe, calls, has_channels_first(self))
         self.neurons = sum(layer.neurons for layer in self.inventory)
+        heard = zip(self.called, self.inventory, strict=True)
+        working = [layer for layer, line in heard if line.left_out not in keras_layers.IDLE]
+        self._head = Head.of(self.model, output, working)
+
+    def _set_task(self, task: Task) -> None:
+        if task == "multi-label" and self._head.squashing == "softmax":
+            raise InputError(f"{self.name}: it ends in a softmax. Use the task 'classes'.")
+        self.task, self.regression = task, task == "regression"
+        self.multi_label = task == "multi-label"
+        self._is_binary = task == "classes" and self._head.width == 1
+        self.output_size = 2 if self._is_binary else self._head.width
+
+    def for_task(self, task: Task) -> "Network":
+        """The same model, with its output read as the `task` has it."""
+        if task == self.task:
+            return self
+        if self._stated:
+            raise InputError(
+                f"{self.name}: its task is given as '{self._stated}', and the oracle is for "
+                f"'{task}'. Change one of the two."
+            )
+        other = self._copy()
+        other._set_task(task)
+        return other
+
+    def preprocessing(self, mode: str) -> "Network":
+        """The same model, expecting this of pixels."""
+        if mode == self.preprocess:
+            return self
+        keras_preprocessing.preprocess(tf.zeros((1, *self.input_shape)), mode)  # it must fit
+        other = self._copy()
+        other.preprocess = mode
+        return other
+
+    def _copy(self) -> "Network":
+        other = copy.copy(self)
+        other._compiled = {}
+        return other
 
     @property
     def layers(self) -> list[keras_layers.Layer]:
@@ -140,12 +186,12 @@ class Network(Model):
     def fingerprint(self) -> str:
         """Of what decides the outputs and the neurons. It follows the weights as they change."""
         layers = [(layer.name, layer.shape, layer.left_out) for layer in self.inventory]
-        return files.digest([self._hash_weights(), self.preprocess, self.kind, repr(layers)])
+        return files.digest([self._hash_weights(), self.preprocess, self.task, repr(layers)])
 
     def _hash_weights(self) -> str:
         total = hashlib.sha256()
         for weight in self.model.weights:
-            total.update(np.ascontiguousarray(weight.numpy()).data)
+            total.update(np.ascontiguousarray(weight.numpy()).view(np.uint8).data)
         return total.hexdigest()
 
     @functools.cached_property
@@ -163,8 +209,7 @@ class Network(Model):
 
     def without(self, names: Collection[str]) -> "Network":
         """The same model with the named layers left out of its neurons."""
-        other = copy.copy(self)
-        other._compiled = {}
+        other = self._copy()
         other.inventory = [
             dataclasses.replace(layer, left_out="on request") if layer.name in names else layer
             for layer in self.inventory
@@ -174,7 +219,7 @@ class Network(Model):
 
     def behind_first_layer(self) -> "Network":
         """The rest of the model, which takes what its first layer gives."""
-        return Network(after_first_layer(self.model), name=self.name, regression=self.regression)
+        return Network(after_first_layer(self.model), name=self.name, task=self.task)
 
     def feed(self, inputs: Rows) -> Array:
         """What the graph is given for these inputs."""
@@ -216,15 +261,7 @@ class Network(Model):
 
     def read_output(self, output: Tensor, before: Tensor | None) -> tuple[Tensor, Tensor]:
         """Outputs and logits, given the model's output and, if known, its unsquashed form."""
-        shape = (-1, 1 if self.kind == "sigmoid" else self.output_size)
-        output = tf.reshape(tf.cast(output, tf.float32), shape)
-        if before is not None:
-            logits = tf.reshape(tf.cast(before, tf.float32), shape)
-        else:
-            logits = tf.math.log(output + 1e-30) if self.kind == "softmax" else output
-        if self.kind == "sigmoid":
-            return tf.concat([1 - output, output], 1), tf.concat([-logits / 2, logits / 2], 1)
-        return (tf.nn.softmax(logits) if self.kind == "logits" else output), logits
+        return self._head.read(output, before, self.task)
 
     def map(self, key: object, read: Callable[[Pass], Tensor], inputs: Rows) -> Array:
         """Apply `read` to the pass of each batch, tracing it once for each `key`."""

@@ -14,6 +14,8 @@ UNITS = {"none": 1.0, "unit": 255.0, "tf": 127.5, "torch": 255 * 0.226, "caffe":
 
 def preprocess(pixels: Tensor, mode: str) -> Tensor:
     if mode in ("torch", "caffe") and pixels.shape[-1] != 3:
+        if len(pixels.shape) == 4 and pixels.shape[1] == 3:
+            return tf.transpose(preprocess(tf.transpose(pixels, (0, 2, 3, 1)), mode), (0, 3, 1, 2))
         raise InputError(f"Preprocessing '{mode}' needs three colour channels. Name another.")
     match mode:
         case "none":
@@ -27,6 +29,11 @@ def preprocess(pixels: Tensor, mode: str) -> Tensor:
         case "caffe":
             return tf.reverse(pixels, [-1]) - [103.939, 116.779, 123.68]
     raise InputError(f"Unknown preprocessing '{mode}'. Choose from: {', '.join(UNITS)}.")
+
+
+@keras.saving.register_keras_serializable("deepxplore")  # type: ignore[untyped-decorator]
+def keras2_hard_sigmoid(values: Tensor) -> Tensor:
+    return keras.ops.clip(0.2 * values + 0.5, 0, 1)
 
 
 @keras.saving.register_keras_serializable("deepxplore")

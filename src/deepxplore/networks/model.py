@@ -2,12 +2,17 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from typing import Literal, TypeAlias
 
 import numpy as np
 
 from deepxplore import rows
 from deepxplore.errors import InputError
+from deepxplore.layout import looks_channels_first
 from deepxplore.rows import Array, Rows
+
+Task: TypeAlias = Literal["classes", "multi-label", "regression"]
+Channels: TypeAlias = Literal["first", "last"]
 
 
 class Model(ABC):
@@ -27,11 +32,15 @@ class Model(ABC):
         neurons: How many columns `activations` has.
         batch_size: The most rows to give the model at once.
         checksum: Of the weights. With it, the verifier tells a changed model from a broken suite.
+        multi_label: Whether each output is the probability of a label of its own.
+        channels_first: Whether an input's channels come first. Unless set, its shape decides.
     """
 
     neurons = 0
     batch_size = 256
     checksum = ""
+    multi_label = False
+    channels_first: bool | None = None
     preprocess = "none"  # recorded in suites, for models that are loaded again from a file
     sparse = False  # whether it takes rows of bits as a sparse matrix
     # For a model whose first layer standardises a table: the columns of `Rules` that it uses.
@@ -40,8 +49,8 @@ class Model(ABC):
     def __init__(
         self, name: str, input_shape: Sequence[int], output_size: int, *, regression: bool = False
     ) -> None:
-        self.name, self.input_shape = name, tuple(input_shape)
-        self.output_size, self.regression = output_size, regression
+        self.name, self.input_shape = name, tuple(map(int, input_shape))
+        self.output_size, self.regression = int(output_size), regression
 
     @abstractmethod
     def predict(self, inputs: Rows) -> Array:
@@ -69,6 +78,15 @@ class Model(ABC):
     def has_gradient(self) -> bool:
         """Whether the class implements `gradient`."""
         return type(self).gradient is not Model.gradient
+
+
+def has_channels_first(model: Model) -> bool:
+    said = model.channels_first
+    return looks_channels_first(model.input_shape) if said is None else said
+
+
+def task_name(model: Model) -> Task:
+    return "regression" if model.regression else "multi-label" if model.multi_label else "classes"
 
 
 def not_finite(model: Model) -> InputError:
@@ -119,12 +137,13 @@ def require_comparable(models: Sequence[Model]) -> None:
             ("input shapes", first.input_shape, other.input_shape),
             ("numbers of classes or outputs", first.output_size, other.output_size),
             ("answers to 'is it a regressor?'", first.regression, other.regression),
+            ("answers to 'is it multi-label?'", first.multi_label, other.multi_label),
             ("answers to 'is its input sparse?'", first.sparse, other.sparse),
         ):
             if theirs != ours:
                 raise InputError(
                     f"{first.name} and {other.name} have different {what}: {theirs} and {ours}. "
-                    "Compare models for one task."
+                    "Compare models for one task. If they are, name it with --task."
                 )
 
 

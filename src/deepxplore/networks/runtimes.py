@@ -4,7 +4,7 @@ import sys
 from typing import TYPE_CHECKING, TypeAlias, cast
 
 from deepxplore.errors import InputError
-from deepxplore.networks.model import Model
+from deepxplore.networks.model import Model, Task
 
 if TYPE_CHECKING:
     from deepxplore.networks.backend import keras
@@ -13,13 +13,17 @@ if TYPE_CHECKING:
 AnyModel: TypeAlias = "Model | keras.Model"
 
 
-def as_model(model: AnyModel, regression: bool = False) -> Model:
-    """`regression` applies to a bare model; a `Model` says for itself what it is."""
-    if isinstance(model, Model):
-        return model
-    from deepxplore.networks.keras_network import Network
+def as_model(model: AnyModel, task: Task | None = None) -> Model:
+    """A Keras model is read for the `task`, if that is known. Any other says what it is itself."""
+    if not isinstance(model, Model):
+        from deepxplore.networks.keras_network import Network
 
-    return Network(model, regression=regression)
+        return Network(model, task=task)
+    if task and is_keras(model):
+        return as_network(model).for_task(task)
+    if task == "classes" and model.output_size < 2:
+        raise InputError(f"{model.name}: it has one output. Make it give one for each class.")
+    return model
 
 
 def is_keras(model: Model) -> bool:

@@ -44,6 +44,8 @@ class Attack:
         outputs = self.model.predict(seeds)
         if self.model.regression:
             direction = np.where(outputs < 0, -1, 1)
+        elif self.model.multi_label:
+            direction = np.where(outputs > 0.5, 1, -1)
         else:
             direction = np.arange(outputs.shape[1]) == outputs.argmax(axis=1, keepdims=True)
         zeros = np.zeros(len(outputs), np.int64)

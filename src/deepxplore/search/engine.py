@@ -1,5 +1,6 @@
 """The search engine: a set of models, with the objectives traced for them."""
 
+import time
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -24,9 +25,12 @@ from deepxplore.search.run import Run
 from deepxplore.search.settings import Settings
 from deepxplore.suites.suite import Suite
 
+SAVE_SECONDS = 30.0
+SEARCH_TO_SAVE = 5  # a suite of gigabytes is saved less often, so as to take a fifth of the time
+
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C during a search.
+    """Ctrl-C, or a request to end the program, during a search.
 
     Args:
         suite: What had been found. It is kept as the attribute `suite`.
@@ -88,8 +92,13 @@ class Engine:
         batch_size: int | None = None,
         progress: bool = False,
         watch: Callable[[Progress], None] | None = None,
+        earlier: Suite | None = None,
+        keep: Callable[[Suite], object] | None = None,
     ) -> Suite:
-        """Search from each seed. `seed_index` names the seeds, and keys their random draws."""
+        """Search from each seed. `seed_index` names the seeds, and keys their random draws.
+
+        `keep` is given the suite so far from time to time, and one such can be the `earlier`.
+        """
         if settings.target is not None and settings.target >= len(self.models):
             last = len(self.models) - 1
             raise InputError(f"The target is {settings.target}. Count the models from 0 to {last}.")
@@ -102,6 +111,10 @@ class Engine:
         index = np.arange(rows.count(seeds)) if seed_index is None else seed_index
         batch_size = batch_size or objective.batch_size or self.batch_size(constraint)
         run = Run(climb, seeds, index, batch_size)
+        _require_storable(run.suite())
+        if earlier is not None:
+            run.restore(earlier)
+        due = time.monotonic() + SAVE_SECONDS
         with tqdm(total=run.progress.end, unit="seed", disable=not progress) as bar:
             try:
                 while not run.progress.done:
@@ -112,7 +125,21 @@ class Engine:
                         bar.update(finished - bar.n)
                     if watch:
                         watch(run.progress)
+                    if keep and (started := time.monotonic()) > due and not run.progress.done:
+                        keep(run.so_far())
+                        due = started + max(
+                            SAVE_SECONDS, SEARCH_TO_SAVE * (time.monotonic() - started)
+                        )
             except KeyboardInterrupt:
-                run.salvage()
-                raise Interrupted(run.suite()) from None
+                raise Interrupted(run.so_far()) from None
+            except Exception:
+                if keep and run.tally()[1]:
+                    keep(run.so_far())
+                raise
         return run.suite()
+
+
+def _require_storable(suite: Suite) -> None:
+    for name, values in (suite.parameters | {"answers": suite.predictions}).items():
+        if np.asarray(values).dtype.kind not in "biufS":
+            raise InputError(f"A suite cannot store `{name}`. Make it an array of numbers.")

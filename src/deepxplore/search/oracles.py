@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 
 from deepxplore.errors import InputError
+from deepxplore.margins import CLEAR, margin
+from deepxplore.networks.model import Model, Task
 from deepxplore.rows import Array
-
-# A difference that rests on a smaller lead could vanish with the rounding on another machine.
-_CLEAR = 1e-4
 
 
 class Oracle(ABC):
@@ -76,13 +75,43 @@ class Classes(Oracle):
         answers, is_target = self.answers(outputs), _is_target(outputs, target)
         apart = ((answers == answers[is_target][:, None]) == is_target).all(axis=1)
         second, first = np.partition(outputs[apart], -2, axis=2)[:, :, -2:].transpose(2, 0, 1)
-        apart[apart] = (first > second * (1 + _CLEAR)).all(axis=1)
+        apart[apart] = (first > second * (1 + CLEAR)).all(axis=1)
         return np.asarray(apart)
 
     def found(self, outputs: Array, target: Array, direction: Array) -> Array:
         kept = self.answers(outputs) == direction.argmax(axis=1)[:, None]
         others_kept = (kept | _is_target(outputs, target)).all(axis=1)
         return np.asarray(self.apart(outputs, target) & others_kept)
+
+
+class MultiLabel(Oracle):
+    """Multi-label classifiers differ when their sets of labels do: those above one half."""
+
+    name = "multi-label"
+
+    def answers(self, outputs: Array) -> Array:
+        return outputs > 0.5
+
+    def disputed(self, outputs: Array) -> Array:
+        answers = self.answers(outputs)
+        return np.asarray((answers != answers[:, :1]).any(axis=(1, 2)))
+
+    def direction(self, seed_outputs: Array, target: Array) -> Array:
+        """Turn the label of which the target is least sure."""
+        lead = seed_outputs[_is_target(seed_outputs, target)] - 0.5
+        weakest = np.arange(lead.shape[1]) == np.abs(lead).argmin(axis=1, keepdims=True)
+        return np.asarray(np.where(lead > 0, 1, -1) * weakest, np.float32)
+
+    def apart(self, outputs: Array, target: Array) -> Array:
+        answers, is_target = self.answers(outputs), _is_target(outputs, target)
+        as_target = (answers == answers[is_target][:, None]).all(axis=2)
+        is_clear = (np.abs(outputs - 0.5) > CLEAR).all(axis=(1, 2))
+        return np.asarray((as_target == is_target).all(axis=1) & is_clear)
+
+    def found(self, outputs: Array, target: Array, direction: Array) -> Array:
+        left = ((outputs - 0.5) * direction[:, None]).sum(axis=2) < 0
+        is_alone = (left == _is_target(outputs, target)).all(axis=1)
+        return np.asarray(self.outvoted(outputs, target) & is_alone)
 
 
 class Tolerance(Oracle):
@@ -97,10 +126,10 @@ class Tolerance(Oracle):
     def __init__(self, tolerance: float) -> None:
         if not 0 < tolerance < np.inf:
             raise InputError(f"The tolerance is {tolerance}. Give a number above 0.")
-        self.tolerance = tolerance
+        self.tolerance = float(tolerance)
 
-    def _beyond(self, outputs: Array, slack: float) -> Array:
-        return np.asarray(np.ptp(outputs, axis=1) > self.tolerance * (1 + slack))
+    def _beyond(self, outputs: Array, slack: float | Array) -> Array:
+        return np.asarray(np.ptp(outputs, axis=1) > self.tolerance + slack)
 
     def disputed(self, outputs: Array) -> Array:
         return np.asarray(self._beyond(outputs, 0).any(axis=1))
@@ -112,12 +141,14 @@ class Tolerance(Oracle):
         return np.asarray(np.where(gap < 0, -1, 1) * widest, np.float32)
 
     def apart(self, outputs: Array, target: Array) -> Array:
-        beyond = np.asarray(self._beyond(outputs, _CLEAR).any(axis=1))
+        slack = margin(outputs, self.tolerance)[:, None]
+        beyond = np.asarray(self._beyond(outputs, slack).any(axis=1))
         if not beyond.any():
             return beyond
         gap = np.abs(outputs - np.median(outputs, axis=1, keepdims=True)).max(axis=2)
         # Two models are always equally far from their median, but for rounding.
-        farthest = gap[_is_target(outputs, target)] >= gap.max(axis=1) * (1 - _CLEAR)
+        widest = gap.max(axis=1)
+        farthest = gap[_is_target(outputs, target)] >= widest - margin(outputs, widest)
         return np.asarray(beyond & farthest)
 
     def describe(self) -> dict[str, Any]:
@@ -138,9 +169,8 @@ class Steering(Tolerance):
         super().__init__(tolerance)
         self.always_down = always_down
 
-    def _beyond(self, outputs: Array, slack: float) -> Array:
-        lead = slack * self.tolerance
-        both_sides = (outputs.min(axis=1) <= -lead) & (outputs.max(axis=1) >= lead)
+    def _beyond(self, outputs: Array, slack: float | Array) -> Array:
+        both_sides = (outputs.min(axis=1) <= -slack) & (outputs.max(axis=1) >= slack)
         return np.asarray(super()._beyond(outputs, slack) & both_sides)
 
     def direction(self, seed_outputs: Array, target: Array) -> Array:
@@ -152,3 +182,23 @@ class Steering(Tolerance):
 def pushing_down(oracle: Oracle) -> Oracle:
     """`Steering` as the authors' code has it. Any other oracle, a subclass too, stays as it is."""
     return Steering(oracle.tolerance, always_down=True) if type(oracle) is Steering else oracle
+
+
+def task_of(oracle: Oracle | None) -> Task | None:
+    """What a built-in oracle says that the models do."""
+    tasks: dict[type, Task] = {
+        Classes: "classes",
+        MultiLabel: "multi-label",
+        Tolerance: "regression",
+    }
+    return next((task for kind, task in tasks.items() if isinstance(oracle, kind)), None)
+
+
+def usual_oracle(model: Model) -> Oracle:
+    if model.regression:
+        raise InputError(
+            f"{model.name}: it seems to give values, not classes. If it is a regressor, say how "
+            "far apart answers must be to differ: --tolerance, or oracle=Tolerance(...). If it "
+            "gives logits, say so: --task classes, or oracle=Classes()."
+        )
+    return MultiLabel() if model.multi_label else Classes()

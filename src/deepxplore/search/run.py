@@ -1,20 +1,23 @@
 """The outer loop: keep the batch full, record the attempts that finish, and make the suite."""
 
+import dataclasses
 from typing import TypeVar
 
 import numpy as np
 
 from deepxplore import fast_paths
-from deepxplore.networks.model import outputs_of
+from deepxplore.networks.model import outputs_of, task_name
 from deepxplore.rows import Array, Rows
 from deepxplore.search.blocks import Blocks
 from deepxplore.search.climb import Climb
 from deepxplore.search.progress import Progress
 from deepxplore.search.shrinking import shrink
 from deepxplore.search.state import Attempts, Finds, Finished, Outcomes
-from deepxplore.suites.suite import ATTEMPT_FIELDS, FAILED, FOUND, ROW_FIELDS, Suite
+from deepxplore.subclasses import identity, overrides
+from deepxplore.suites.suite import ATTEMPT_FIELDS, FAILED, FOUND, ROW_FIELDS, Suite, Unfinished
 
 _MOST_STEPS_UNRECORDED = 8  # a find may roll back the blocks that run ahead, so it cannot wait long
+_LONGEST_WAIT = 128  # steps; nor does any find wait for seeds that may take thousands of steps
 Recorded = TypeVar("Recorded", Outcomes, Finds)
 
 
@@ -37,6 +40,7 @@ class Run:
             climb.constraint.check(seeds[:1])
         self.pending = self.batch = self._start(np.arange(0))
         self.finished: list[Finished] = []
+        self._restored = np.arange(0)  # the attempts that an earlier run has made
         nothing = Finished(self.batch, climb.blank_outputs(0), np.zeros(0))
         self.outcomes, self.finds = [_outcomes(self.batch)], [self._finds(nothing)]
 
@@ -53,7 +57,7 @@ class Run:
         self._steps_unrecorded += bool(self.finished)
         if not len(self.batch) or self._enough_finished():
             if self.finished:
-                self._record(Finished.join(self.finished), shrinking=True)
+                self._record(*self._results(Finished.join(self.finished), shrinking=True))
                 self.finished, self._steps_unrecorded = [], 0
             if self.blocks and self.blocks.stale_from:
                 self._roll_back(self.blocks.stale_from)
@@ -62,11 +66,11 @@ class Run:
     def _enough_finished(self) -> bool:
         finished, block = sum(map(len, self.finished)), self.settings.block
         if self.method.shrink_passes:
-            return finished >= self.batch_size // 2
+            return finished >= self.batch_size // 2 or self._steps_unrecorded > _LONGEST_WAIT
         is_ahead = (self._reach() - 1) // block > self.progress.committed // block
         if self.blocks and is_ahead and self._steps_unrecorded >= _MOST_STEPS_UNRECORDED:
             return True
-        return finished >= self.batch_size // 8
+        return finished >= self.batch_size // 8 or self._steps_unrecorded > _LONGEST_WAIT
 
     def _reach(self) -> int:
         """How many attempts should have started. A batch that is nearly empty asks for one more."""
@@ -76,7 +80,8 @@ class Run:
         room = self.batch_size - len(self.batch)
         last = min(self.started + self.batch_size, self.progress.horizon(self._reach()))
         if len(self.pending) < room and self.started < last:
-            self.pending = Attempts.join([self.pending, self._start(np.arange(self.started, last))])
+            numbers = np.setdiff1d(np.arange(self.started, last), self._restored, True)
+            self.pending = Attempts.join([self.pending, self._start(numbers)])
             self.started = last
         if room and len(self.pending):
             admitted = np.arange(len(self.pending)) < room
@@ -113,21 +118,39 @@ class Run:
             parameters={k: v for k, v in attempts.parameters.items() if not k.startswith("_")},
         )
 
-    def _record(self, finished: Finished, shrinking: bool) -> None:
+    def _results(self, finished: Finished, shrinking: bool) -> tuple[Outcomes, Finds]:
         is_found, outcomes = finished.attempts.outcome == FOUND, _outcomes(finished.attempts)
-        if is_found.any():
-            found = finished.take(is_found)
-            found = shrink(self.climb, found) if shrinking else found
-            outcomes.passes[is_found] = found.attempts.passes
-            finds = self._finds(found)
-            if not self.method.keeps_lost:
-                outcomes.outcome[np.flatnonzero(is_found)[~finds.survives]] = FAILED
-                finds = finds.take(finds.survives)
-            if self.blocks and len(finds):
+        if not is_found.any():
+            return outcomes, self.finds[0]
+        found = finished.take(is_found)
+        found = shrink(self.climb, found) if shrinking else found
+        outcomes.passes[is_found] = found.attempts.passes
+        finds = self._finds(found)
+        if not self.method.keeps_lost:
+            outcomes.outcome[np.flatnonzero(is_found)[~finds.survives]] = FAILED
+            finds = finds.take(finds.survives)
+        return outcomes, finds
+
+    def _record(self, outcomes: Outcomes, finds: Finds) -> None:
+        if len(finds):
+            if self.blocks:
                 self.climb.model_passes += self.blocks.record(finds.number, finds.inputs)
             self.finds.append(finds)
         self.outcomes.append(outcomes)
         self.progress.record(outcomes)
+
+    def restore(self, suite: Suite) -> None:
+        """Take over the attempts of an earlier run of this search."""
+        assert suite.unfinished
+        number = suite.unfinished.number
+        found = number[suite.attempts["outcome"] == FOUND]
+        columns = {name: getattr(suite, name) for name in (*ROW_FIELDS, "parameters")}
+        outcomes = Outcomes(number=number, **suite.attempts).take(number >= 0)
+        self._record(outcomes, Finds(number=found, **columns).take(found >= 0))
+        if self.blocks:
+            self.blocks.roll_back(self.progress.end)  # none of these ran on too little coverage
+        self.progress.commit()
+        self._restored, self.started = outcomes.number, self.progress.committed
 
     def _roll_back(self, horizon: int) -> None:
         """Throw away what ran ahead on coverage that has since changed."""
@@ -135,6 +158,7 @@ class Run:
         self.outcomes = [part.take(part.number < horizon) for part in self.outcomes]
         self.finds = [part.take(part.number < horizon) for part in self.finds]
         self.started = min(self.started, horizon)
+        self._restored = self._restored[self._restored < horizon]
         self.progress.roll_back(horizon)
 
     def tally(self) -> tuple[int, int]:
@@ -143,12 +167,24 @@ class Run:
         found += sum(int((part.attempts.outcome == FOUND).sum()) for part in self.finished)
         return recorded + sum(map(len, self.finished)), found
 
-    def salvage(self) -> None:
-        """After Ctrl-C, which may have come while recording: record the rest, unshrunk."""
+    def so_far(self) -> Suite:
+        """The suite of a run that may have been stopped at any point. It changes nothing.
+
+        Finds that are not yet recorded are in it unshrunk, and a run that goes on makes them again.
+        """
         recorded = Outcomes.join(self.outcomes).number
-        self.finds = [part.take(np.isin(part.number, recorded)) for part in self.finds]
+        outcomes, finds = (
+            list(self.outcomes),
+            [x.take(np.isin(x.number, recorded)) for x in self.finds],
+        )
         for part in self.finished:
-            self._record(part.take(~np.isin(part.attempts.number, recorded)), shrinking=False)
+            late = self._results(part.take(~np.isin(part.attempts.number, recorded)), False)
+            outcomes, finds = [*outcomes, late[0]], [*finds, late[1]]
+        made = self._in_order(outcomes)
+        stale_from = (self.blocks and self.blocks.stale_from) or self.progress.end
+        stands = np.isin(made.number, recorded) & (made.number < stale_from)
+        mark = Unfinished("", np.where(stands, made.number, -1))
+        return dataclasses.replace(self._suite(made, self._in_order(finds)), unfinished=mark)
 
     def _in_order(self, parts: list[Recorded]) -> Recorded:
         joined = parts[0].join(parts)
@@ -163,14 +199,21 @@ class Run:
             outcomes.outcome[-1], outcomes.steps[-1], outcomes.passes[-1] = FAILED, steps, steps + 1
             if outcomes.first_apart[-1] > steps:
                 outcomes.first_apart[-1] = -1
+        return self._suite(outcomes, finds)
+
+    def _suite(self, outcomes: Outcomes, finds: Finds) -> Suite:
+        oracle, constraint = self.climb.oracle, self.climb.constraint
+        own_answers = {"own_answers": True} if overrides(oracle, "answers") else {}
         return Suite(
             settings=self.settings.describe(),
             models=[
                 {"name": each.name, "checksum": each.checksum, "preprocess": each.preprocess}
+                | {"task": task_name(each), "outputs": each.output_size}
                 for each in self.climb.models
             ],
-            oracle=self.climb.oracle.describe(),
-            constraint=self.climb.constraint.describe(),
+            oracle=identity(oracle, oracle.describe(), "answers", "disputed", "apart", "found")
+            | own_answers,
+            constraint=identity(constraint, constraint.describe(), "move", "valid", "place"),
             **{name: getattr(finds, name) for name in ROW_FIELDS},
             parameters=finds.parameters,
             attempts={name: getattr(outcomes, name) for name in ATTEMPT_FIELDS},

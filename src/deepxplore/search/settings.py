@@ -5,12 +5,14 @@ from dataclasses import dataclass, field
 
 from deepxplore.coverage.criterion import Criterion, NeuronCoverage
 from deepxplore.errors import InputError, require_choice
+from deepxplore.rows import scalar
 from deepxplore.search.methods.base import FoundWhen, Method, NeuronDraw, Score
 
 _LEAST = {
     "lambda1": 0, "lambda2": 0, "step": 1e-12, "max_steps": 1, "block": 1, "seed": 0, "target": 0,
     "cycles": 1, "step_budget": 1, "max_found": 1, "coverage_goal": 0,
 }  # fmt: skip
+_FRACTIONAL = ("lambda1", "lambda2", "step", "coverage_goal")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,11 +40,16 @@ class Settings:
         require_choice("neuron_draw", self.method.neuron_draw, NeuronDraw)
         if self.method.score is not None:
             require_choice("score", self.method.score, Score)
-        values = {name: getattr(self, name) for name in _LEAST}
+        values = {name: scalar(getattr(self, name)) for name in _LEAST}
+        vars(self).update(values)
         for name, value in (values | {"shrink_passes": self.method.shrink_passes}).items():
             least = _LEAST.get(name, 0)
-            if value is not None and not least <= value < math.inf:
-                raise InputError(f"{name} is {value}. Give a number of at least {least}.")
+            kind = "number" if name in _FRACTIONAL else "whole number"
+            is_number = isinstance(value, int | float) and least <= value < math.inf
+            if value is not None and not (is_number and (name in _FRACTIONAL or value % 1 == 0)):
+                raise InputError(f"{name} is {value!r}. Give a {kind} of at least {least}.")
+            if value is not None and name in values and name not in _FRACTIONAL:
+                vars(self)[name] = int(value)
         if (self.coverage_goal or 0) > 1:
             raise InputError(f"coverage_goal is {self.coverage_goal}. Give a share from 0 to 1.")
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from deepxplore import rows
 from deepxplore.io import png
+from deepxplore.layout import PIXELS, channels_last, is_picture_shape, is_signal
 from deepxplore.rows import Array
 from deepxplore.suites.suite import Suite
 
@@ -17,6 +18,9 @@ MOST_CHANGES_SHOWN = 12
 def _answers(predictions: Array, class_names: Sequence[str]) -> list[str]:
     if predictions.dtype.kind == "f":
         return [" ".join(f"{value:+.3g}" for value in row) for row in rows.flat(predictions)]
+    if predictions.ndim > 1:
+        sets = (_answers(np.flatnonzero(row), class_names) for row in rows.flat(predictions))
+        return [", ".join(labels) or "none" for labels in sets]
     return [class_names[answer] if class_names else str(answer) for answer in predictions]
 
 
@@ -47,11 +51,12 @@ def describe(
         "input_png": "",
         "changes": "[]",
     }
-    if suite.inputs.ndim > 2 and suite.inputs.shape[3:] in ((), (1,), (3,)):
-        bounds = suite.constraint.get("bounds", (0, 255))
-        return example | {
-            "seed_png": png.encode(suite.seeds[row], bounds),
-            "input_png": png.encode(suite.inputs[row], bounds),
-        }
+    first = suite.constraint.get("channels_first", False)
+    if is_picture_shape(suite.inputs.shape[1:], first) and not is_signal(suite.inputs.shape[1:]):
+        pair = channels_last(np.stack([suite.seeds[row], suite.inputs[row]]), first)
+        usual = PIXELS if pair.dtype == np.uint8 else (pair.min(), pair.max())
+        low, high = suite.constraint.get("bounds", usual)
+        seed, result = (png.encode(picture, (np.min(low), np.max(high))) for picture in pair)
+        return example | {"seed_png": seed, "input_png": result}
     names = feature_names or suite.constraint.get("features", ())
     return example | {"changes": json.dumps(_changes(suite, row, names))}

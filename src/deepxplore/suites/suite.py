@@ -7,7 +7,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import h5py
 import numpy as np
@@ -17,7 +17,7 @@ from deepxplore import files, rows
 from deepxplore.errors import InputError, require_version
 from deepxplore.rows import Array, Rows
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 FOUND, FAILED, DISPUTED = 0, 1, 2
 OUTCOMES = ("found", "failed", "disputed")
 
@@ -26,6 +26,17 @@ ROW_FIELDS = (
     "survives", "out_of_range", "neurons",
 )  # fmt: skip
 ATTEMPT_FIELDS = ("seed_index", "target", "outcome", "steps", "passes", "first_apart")
+
+
+class Unfinished(NamedTuple):
+    """What a search needs to go on from a suite."""
+
+    search: str  # a digest of its models, seeds and settings
+    number: Array  # of each attempt in the search's order; -1 for one that is to be made again
+
+
+def as_json(value: object) -> str:
+    return json.dumps(value, default=lambda x: x.tolist() if hasattr(x, "tolist") else str(x))
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +64,8 @@ class Suite:
             2 disputed already), `steps`, `passes` and `first_apart`.
         model_passes: How many inputs the search really put through the models. It depends on what
             they had seen before, so it is not saved, and is None for a suite that was loaded.
+        seed_names: For seeds that came from picture files, the name of each.
+        unfinished: None, unless the search was stopped. It then goes on when it is run again.
     """
 
     settings: dict[str, Any]
@@ -72,6 +85,8 @@ class Suite:
     parameters: dict[str, Array]
     attempts: dict[str, Array]
     model_passes: int | None = None
+    seed_names: tuple[str, ...] = ()
+    unfinished: Unfinished | None = None
 
     def __len__(self) -> int:
         return len(self.seed_index)
@@ -89,15 +104,18 @@ class Suite:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the suite to `path` as an HDF5 file, whole or not at all."""
-        # HDF5 does not recover from a full disk, so it writes to memory.
+        files.write_bytes(Path(path), self.to_bytes())
+
+    def to_bytes(self) -> bytes:
+        """What `save` writes. HDF5 does not recover from a full disk, so it writes to memory."""
         content = io.BytesIO()
         with h5py.File(content, "w") as file:
             file.attrs["format_version"] = FORMAT_VERSION
             for name in ("settings", "models", "oracle"):
-                file.attrs[name] = json.dumps(getattr(self, name))
+                file.attrs[name] = as_json(getattr(self, name))
             arrays = {k: v for k, v in self.constraint.items() if isinstance(v, np.ndarray)}
             plain = {k: v for k, v in self.constraint.items() if k not in arrays}
-            file.attrs["constraint"] = json.dumps(plain)
+            file.attrs["constraint"] = as_json(plain)
             for name in ROW_FIELDS:
                 _write(file, name, getattr(self, name))
             groups = {
@@ -109,7 +127,12 @@ class Suite:
                 group = file.create_group(name)
                 for key, values in members.items():
                     _write(group, key, values)
-        files.write_bytes(Path(path), content.getvalue())
+            if self.seed_names:
+                _write(file, "seed_names", np.array([name.encode() for name in self.seed_names]))
+            if self.unfinished:
+                _write(file, "unfinished", self.unfinished.number)
+                file["unfinished"].attrs["search"] = self.unfinished.search
+        return content.getvalue()
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Suite":
@@ -124,6 +147,10 @@ class Suite:
                 described = ("settings", "models", "oracle", "constraint")
                 fields = {name: json.loads(file.attrs[name]) for name in described}
                 fields["constraint"] |= {k: _read(v) for k, v in file["constraint"].items()}
+                if "seed_names" in file:
+                    fields["seed_names"] = tuple(x.decode() for x in _read(file["seed_names"]))
+                if (mark := file.get("unfinished")) is not None:
+                    fields["unfinished"] = Unfinished(mark.attrs["search"], _read(mark))
                 return cls(
                     **fields,
                     **{name: _read(file[name]) for name in ROW_FIELDS},

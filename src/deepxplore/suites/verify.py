@@ -8,9 +8,11 @@ import numpy as np
 
 from deepxplore import rows
 from deepxplore.errors import InputError
-from deepxplore.networks.model import Model, outputs_of
+from deepxplore.margins import margin
+from deepxplore.networks.model import Model, Task, outputs_of, require_comparable
 from deepxplore.rows import Array, Rows
 from deepxplore.suites.suite import FOUND, ROW_FIELDS, Suite
+from deepxplore.suites.validity import RULES
 
 # A regressor's answer moves this much with the batch size and the machine.
 _ROUNDING = 1e-3
@@ -27,10 +29,19 @@ class Verification:
     damage: list[str]  # those of the problems that do not depend on the models
     unchecked: list[str]  # custom constraints and oracles that no check was given for
     other_models: list[str]  # models whose weights are not the ones that the suite names
+    answers: Array | None = None  # the models', for each stored input
 
     @property
     def ok(self) -> bool:
         return not self.problems
+
+
+def task_of(suite: Suite) -> Task | None:
+    """What the suite's models were taken for, if it says."""
+    if "tolerance" in suite.oracle:
+        return "regression"
+    task: Task | None = suite.models[0].get("task")
+    return task or ("classes" if suite.oracle["name"] == "classes" else None)
 
 
 def verify(suite: Suite, models: Sequence[Model], check: RowCheck | None = None) -> Verification:
@@ -46,21 +57,24 @@ def verify(suite: Suite, models: Sequence[Model], check: RowCheck | None = None)
     if problems := list(_bookkeeping(suite)):
         return Verification(np.zeros(len(suite), bool), problems, problems, [], other_models)
 
-    before, after = (_answers(models, inputs) for inputs in (suite.seeds, suite.inputs))
-    rule = _CONSTRAINTS.get(suite.constraint["name"])
+    _require_same_task(suite, models)
+    before, after = (
+        _answers(outputs_of(models, inputs), suite.predictions)
+        for inputs in (suite.seeds, suite.inputs)
+    )
+    rule = RULES.get(_built_in(suite.constraint) or "")
     unchecked = [] if rule or check else [f"the constraint '{suite.constraint['name']}'"]
     valid = (rule(suite) if rule else True) & (check(suite.seeds, suite.inputs) if check else True)
     damage = (
         [] if np.all(valid) else [_name_rows("the input breaks the constraint", np.asarray(valid))]
     )
-    passed = {
-        "the stored predictions are not the models' answers": _same(after, suite.predictions)
-        & _same(before, suite.seed_predictions),
-    }
-    if suite.oracle["name"] in ("classes", "tolerance", "steering"):
+    are_stored = _same(after, suite.predictions) & _same(before, suite.seed_predictions)
+    passed = {"the stored predictions are not the models' answers": are_stored}
+    if _built_in(suite.oracle) in ("classes", "multi-label", "tolerance", "steering"):
         differs = _differ(suite.oracle, after)
-        passed["the models already disagree on the seed"] = ~_differ(suite.oracle, before)
-        passed["`survives` is not what the models say"] = differs == suite.survives
+        is_close = _differ(suite.oracle, after, -1) & ~_differ(suite.oracle, after, 1)
+        passed["the models already disagree on the seed"] = ~_differ(suite.oracle, before, 1)
+        passed["`survives` is not what the models say"] = (differs == suite.survives) | is_close
         if suite.settings["judge"] == "valid":
             passed["the models agree on the stored input"] = differs
             if suite.settings["found_when"] == "target":
@@ -70,10 +84,12 @@ def verify(suite: Suite, models: Sequence[Model], check: RowCheck | None = None)
             elif suite.settings["found_when"] in ("outvoted", "apart"):
                 passed["the target does not stand apart"] = _target_apart(suite, after)
     else:
-        differs = suite.survives & _same(after, suite.predictions)
+        if suite.oracle.get("own_answers"):  # they cannot be told from the outputs
+            passed, are_stored = {}, np.ones(len(suite), bool)
+        differs = suite.survives & are_stored
         unchecked.append(f"the oracle '{suite.oracle['name']}'")
     problems = [_name_rows(cause, ok) for cause, ok in passed.items() if not np.all(ok)]
-    return Verification(differs, damage + problems, damage, unchecked, other_models)
+    return Verification(differs, damage + problems, damage, unchecked, other_models, after)
 
 
 def _name_rows(cause: str, passed: Array) -> str:
@@ -99,104 +115,71 @@ def _bookkeeping(suite: Suite) -> Iterator[str]:
         yield "a target is not one of the models"
 
 
-def _answers(models: Sequence[Model], inputs: Rows) -> Array:
-    """Classes as (row, model), or values as (row, model, output)."""
-    outputs = outputs_of(models, inputs)
-    return outputs if models[0].regression else np.asarray(outputs.argmax(axis=2))
+def _require_same_task(suite: Suite, models: Sequence[Model]) -> None:
+    for model, stored in zip(models, suite.models, strict=True):
+        # A suite of version 1 does not give the number, but its answers show too small a one.
+        answers = suite.predictions
+        least = answers.max(initial=0) + 1 if answers.dtype.kind == "i" else 0
+        shown = rows.flat(answers[:, 0]).shape[1] if "tolerance" in suite.oracle else None
+        size = stored.get("outputs", shown if model.regression else None)
+        is_classes = _built_in(suite.oracle) == "classes"
+        if size not in (None, model.output_size) or (is_classes and model.output_size < least):
+            raise InputError(
+                f"{model.name}: it has {model.output_size} classes or outputs, and the suite was "
+                f"made with {size or f'{least} or more'}. Name models for the same task."
+            )
+    require_comparable(models)
+
+
+def _built_in(described: dict[str, Any]) -> str | None:
+    """The built-in part that this one behaves as, by name."""
+    name: str | None = described.get("like", described["name"])
+    return name
+
+
+def _answers(outputs: Array, stored: Array) -> Array:
+    """In the stored ones' form: classes as (row, model); labels or values with one more axis."""
+    if stored.dtype.kind == "f":
+        return outputs
+    return outputs > 0.5 if stored.ndim == 3 else np.asarray(outputs.argmax(axis=2))
 
 
 def _same(answers: Array, stored: Array) -> Array:
     if answers.size != stored.size:
         return np.zeros(len(answers), bool)
-    slack = _ROUNDING if answers.ndim == 3 else 0
-    close = np.isclose(rows.flat(answers), rows.flat(stored), rtol=slack, atol=slack)
-    return np.asarray(close.all(axis=1))
+    answers, stored = rows.flat(answers), rows.flat(stored)
+    if stored.dtype.kind != "f":
+        return np.asarray((answers == stored).all(axis=1))
+    scale = min(np.abs(stored).max(initial=0), 1)
+    return np.asarray(np.isclose(answers, stored, _ROUNDING, _ROUNDING * scale).all(axis=1))
 
 
-def _differ(oracle: dict[str, Any], answers: Array) -> Array:
-    if oracle["name"] == "classes":
-        return np.asarray((answers != answers[:, :1]).any(axis=1))
+def _differ(oracle: dict[str, Any], answers: Array, margins: int = 0) -> Array:
+    """Regressors must be apart by so many `margins` more than the tolerance."""
+    if "tolerance" not in oracle:
+        return np.asarray(rows.flat(answers != answers[:, :1]).any(axis=1))
     low, high = answers.min(axis=1), answers.max(axis=1)
-    apart = high - low > oracle["tolerance"]
-    if oracle["name"] == "steering":
-        apart &= (low <= 0) & (high >= 0)
+    slack = margins * margin(answers, oracle["tolerance"])[:, None]
+    apart = high - low > oracle["tolerance"] + slack
+    if _built_in(oracle) == "steering":
+        apart &= (low <= -slack) & (high >= slack)
     return np.asarray(apart.any(axis=1))
 
 
 def _target_left(suite: Suite, before: Array, after: Array) -> Array:
-    if suite.oracle["name"] != "classes":
+    if "tolerance" in suite.oracle:
         return _target_apart(suite, after)
     is_target = np.arange(after.shape[1]) == suite.target[:, None]
-    return np.asarray(((after != before) == is_target).all(axis=1))
+    left = np.atleast_3d(after != before)
+    return np.asarray((left == is_target[..., None]).all(axis=1).any(axis=1))
 
 
 def _target_apart(suite: Suite, after: Array) -> Array:
     is_target = np.arange(after.shape[1]) == suite.target[:, None]
-    if suite.oracle["name"] == "classes":
-        return np.asarray((after == after[is_target][:, None]).sum(axis=1) == 1)
+    if "tolerance" not in suite.oracle:
+        as_target = np.atleast_3d(after == after[is_target][:, None]).all(axis=2)
+        return np.asarray(as_target.sum(axis=1) == 1)
     gap = np.abs(after - np.median(after, axis=1, keepdims=True)).max(axis=2)
-    return np.asarray(gap[is_target] >= gap.max(axis=1) - _ROUNDING)
-
-
-def _pixel_rule(holds: Callable[[Suite, int, Array, Array], bool]) -> Callable[[Suite], Array]:
-    def rule(suite: Suite) -> Array:
-        low, high = suite.constraint["bounds"]
-        verdicts = [
-            low <= image.min() <= image.max() <= high
-            and holds(suite, row, seed.astype(np.float64), image.astype(np.float64))
-            for row, (seed, image) in enumerate(zip(suite.seeds, suite.inputs, strict=True))
-        ]
-        return np.array(verdicts, bool)
-
-    return rule
-
-
-def _one_brightness(suite: Suite, row: int, seed: Array, image: Array) -> bool:
-    # Clipping only shortens a move, so the longest move is the shift itself.
-    change = (image - seed).ravel()
-    low, high = suite.constraint["bounds"]
-    expected = np.clip(seed + change[np.abs(change).argmax()], low, high)
-    return bool(np.abs(expected - image).max() <= 1e-5 * (high - low))
-
-
-def _inside_rectangle(suite: Suite, row: int, seed: Array, image: Array) -> bool:
-    top, left, height, width = suite.parameters["rectangle"][row]
-    outside = image != seed
-    outside[top : top + height, left : left + width] = False
-    return [height, width] == list(suite.constraint["size"]) and not outside.any()
-
-
-def _only_darker_squares(suite: Suite, row: int, seed: Array, image: Array) -> bool:
-    touched = (image != seed).reshape(*seed.shape[:2], -1).any(axis=2).sum()
-    height, width = suite.constraint["size"]
-    if (
-        suite.constraint.get("black")
-        and (image[image != seed] > suite.constraint["bounds"][0]).any()
-    ):
-        return False
-    return bool((image <= seed).all() and touched <= suite.steps[row] * height * width)
-
-
-def _feature_rules(suite: Suite) -> Array:
-    rules, seeds, inputs = suite.constraint, suite.seeds, suite.inputs
-    rose = (inputs > seeds) & rules["may_rise"] & (inputs <= rules["high"])
-    fell = (inputs < seeds) & rules["may_fall"] & (inputs >= rules["low"])
-    whole = (inputs == np.floor(inputs)) | ~rules["whole"]
-    return np.asarray(((inputs == seeds) | ((rose | fell) & whole)).all(axis=1))
-
-
-def _only_added_features(suite: Suite) -> Array:
-    change = (suite.inputs.astype(np.int16) - suite.seeds.astype(np.int16)).tocoo()
-    wrong = (change.data != 1) | ~suite.constraint["addable"][change.col]
-    valid = ~np.isin(np.arange(len(suite)), change.row[wrong])
-    return np.asarray(valid & ((suite.inputs > 1).sum(axis=1) == 0))
-
-
-_CONSTRAINTS: dict[str, Callable[[Suite], Array]] = {
-    "none": _pixel_rule(lambda *_: True),
-    "light": _pixel_rule(_one_brightness),
-    "occlusion": _pixel_rule(_inside_rectangle),
-    "dirt": _pixel_rule(_only_darker_squares),
-    "features": _feature_rules,
-    "add": _only_added_features,
-}
+    widest = gap.max(axis=1)
+    # One margin is the search's own, and the other is for what has moved since.
+    return np.asarray(gap[is_target] >= widest - 2 * margin(after, widest))

@@ -10,8 +10,8 @@ from PIL import Image, ImageDraw
 from deepxplore import files
 from deepxplore.errors import InputError
 from deepxplore.io.cells import read_cells
+from deepxplore.io.numbers import to_numbers
 from deepxplore.io.pictures import Pictures
-from deepxplore.io.tables import to_number
 from deepxplore.reproduction.basis import PAPER, SUBSTITUTE
 from deepxplore.reproduction.datasets.dataset import Dataset, Epochs
 from deepxplore.reproduction.datasets.pin import AUTHORS, Commit, Pin, listed_pins
@@ -85,10 +85,11 @@ def _test_drive(sources: Sources, resize: str) -> tuple[Drive, str]:
 def _training_drive(folder: Path, sources: Sources, resize: str) -> Drive:
     path = folder / "interpolated.csv"
     frames, angles = [], []
-    for number, *cells in read_cells(path)[0].iloc[1:].itertuples(name=None):
-        angle = to_number(cells[6], ".") if len(cells) > 6 else None
-        frame = folder / cells[5].replace("\\", "/") if len(cells) > 5 else folder
-        if angle is None or not frame.stem.isdigit():
+    table = read_cells(path)[0].iloc[1:].reindex(columns=range(7), fill_value="")
+    lines = zip(table.index, table[5], to_numbers(table[6].to_numpy(), "."), strict=True)
+    for number, name, angle in lines:
+        frame = folder / name.replace("\\", "/")
+        if np.isnan(angle) or not frame.stem.isdigit():
             raise InputError(
                 f"{path}, line {number}: expected a picture named by its time in the sixth column "
                 "and an angle in the seventh. Use the drive's usual export."

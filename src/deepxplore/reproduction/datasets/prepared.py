@@ -22,7 +22,7 @@ class Facts:
 
     constraints: tuple[str, ...]
     oracle: str = "classes"
-    bounds: tuple[float, float] = (0, 255)
+    bounds: tuple[Any, Any] = (0, 255)  # each is a number, or a list with one for each channel
     unit: float = 1.0  # grey levels in one input unit of the authors' models
     light_gain: float = 1.0  # what the authors' code multiplies a lighting step by
     released_score: Literal["logit", "probability"] = "logit"
@@ -74,7 +74,9 @@ class Prepared:
         }
         record |= {"facts": dataclasses.asdict(self.facts), "splits": list(self.splits)}
         if self.rules:
-            record["rules"] = {key: np.array(v).tolist() for key, v in vars(self.rules).items()}
+            record["rules"] = {
+                key: np.array(v).tolist() for key, v in vars(self.rules).items() if v is not None
+            }
         files.write_record(folder / "dataset.json", record, FORMAT_VERSION)
 
     @classmethod

@@ -2,12 +2,11 @@
 
 from pathlib import Path
 
-import numpy as np
-
-from deepxplore.errors import InputError
 from deepxplore.io.model_files import load_model
-from deepxplore.io.preprocessing import choose_preprocessing
+from deepxplore.io.models import load_all
 from deepxplore.networks.backend import keras
+from deepxplore.networks.model import task_name
+from deepxplore.networks.runtimes import as_network
 from deepxplore.reproduction.datasets.own import Own
 from deepxplore.reproduction.models.family import Members, Supplies
 from deepxplore.reproduction.models.store import Card, name_of
@@ -19,10 +18,14 @@ def load_own(path: str) -> keras.Model:
 
 def make(supplies: Supplies) -> Members:
     own = Own.model_validate(supplies.training)
-    models = [(path, load_own(path)) for path in own.models]
-    pixels = supplies.dataset.splits["test"].inputs.dtype == np.uint8
-    modes = choose_preprocessing(models, own.preprocess, pixels)
-    for number, ((path, model), mode) in enumerate(zip(models, modes, strict=True), 1):
+    networks, _ = load_all(
+        own.models,
+        supplies.dataset.splits["test"].inputs,
+        preprocess=own.preprocess,
+        task=own.stated_task,
+        channels=own.channels,
+    )
+    for number, (path, network) in enumerate(zip(own.models, networks, strict=True), 1):
         card = Card(
             f"OWN_C{number}",
             Path(path).name,
@@ -31,9 +34,9 @@ def make(supplies: Supplies) -> Members:
             name_of(load_own),
             {"path": path},
             papers_architecture=False,
-            preprocess=mode,
-            regression=own.tolerance is not None,
+            preprocess=network.preprocess,
+            regression=network.regression,
+            task=task_name(network),
+            channels=own.channels,
         )
-        if card.network(model).regression and not card.regression:
-            raise InputError(f"{path}: it is a regressor. Give its dataset a `tolerance`.")
-        yield card, model
+        yield card, as_network(network).model

@@ -11,6 +11,7 @@ from deepxplore import files
 from deepxplore.io.model_files import load_model
 from deepxplore.networks.backend import keras
 from deepxplore.networks.keras_network import Network
+from deepxplore.networks.model import Channels, Task
 
 # Version 1 gave the whole path of a builder's module, of which only the last part is read.
 FORMAT_VERSION = 2
@@ -30,15 +31,25 @@ class Card:
     pretrained: bool = False
     preprocess: str = "none"
     regression: bool = False
+    task: Task | None = None
+    channels: Channels | None = None
 
     def build_function(self) -> Callable[..., keras.Model]:
         module, function = self.builder.rpartition(".")[2].split(":")
         return getattr(importlib.import_module(f"{__package__}.{module}"), function)  # type: ignore[no-any-return]
 
     def network(self, model: keras.Model) -> Network:
-        return Network(
-            model, name=self.slot, preprocess=self.preprocess, regression=self.regression
+        network = Network(
+            model,
+            name=self.slot,
+            preprocess=self.preprocess,
+            regression=self.regression,
+            task=self.task,
+            channels=self.channels,
         )
+        # A card that names no task is of a classifier, unless the model has one linear output.
+        is_settled = self.task or self.regression or network.output_size == 1
+        return network if is_settled else network.for_task("classes")
 
 
 def name_of(builder: Callable[..., keras.Model]) -> str:

@@ -13,6 +13,4 @@ class Unscaled(Network):
 
 
 def unscaled(other: Network) -> Network:
-    return Unscaled(
-        other.model, name=other.name, preprocess=other.preprocess, regression=other.regression
-    )
+    return Unscaled(other.model, name=other.name, preprocess=other.preprocess, task=other.task)

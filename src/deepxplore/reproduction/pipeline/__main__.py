@@ -70,7 +70,8 @@ def main() -> int:
             with _device(spec, bool(arguments.gpu)) as gpu:
                 execute(spec, arguments.record, _stage_arguments(spec, words), gpu, console)
         except (InputError, OSError) as error:
-            print(f"\nError: {explain(error)}\n", file=console, flush=True)
+            for stream in (console, sys.stderr):  # Snakemake's own message points to the log
+                print(f"\nError: {explain(error)}\n", file=stream, flush=True)
             return 2
         except Exception as error:
             traceback.print_exc()

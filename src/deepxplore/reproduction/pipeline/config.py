@@ -1,5 +1,7 @@
 """The config's schema, which follows from the datasets and studies that are declared."""
 
+import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
@@ -148,7 +150,7 @@ def _check_names(config: Config) -> None:
             for x in ("search", "counts", "threads")
         ),
         *(
-            (f"own.{name}", "constraint", x.constraints or [], list(CONSTRAINTS))
+            (f"own.{name}", "constraint", x.constraints or [], [*CONSTRAINTS, "features"])
             for name, x in config.own.items()
         ),
     ]
@@ -164,7 +166,7 @@ def _check_names(config: Config) -> None:
 
 def _own_search(config: Config, name: str, given: Mapping[str, object]) -> SearchOptions:
     own, changes = config.own[name], {}
-    if own.rules:  # steps are then in deviations, not in grey levels
+    if own.has_rules:  # steps are then in deviations, not in grey levels
         changes = config.search["pdf"].model_dump(include={"step", "epsilon"} - set(given))
     if own.tolerance:
         changes["tolerance"] = own.tolerance
@@ -192,8 +194,13 @@ def checked(given: Mapping[str, Any]) -> Config:
     _check_names(config)
     if config.generated and Path(config.results) == Path("results"):
         raise InputError("config: generated data needs its own folder. Set `results` to another.")
-    if set("{}") & set(config.results):
-        raise InputError("config: results: Snakemake cannot use { or } in a path. Choose another.")
+    if special := re.search(r"[{}\n]|<\w+>", config.results):
+        raise InputError(
+            f"config: results: Snakemake cannot use {special[0]!r} in a path. Choose another."
+        )
+    nearest = next(x for x in Path(config.results, "x").absolute().parents if os.path.lexists(x))
+    if not nearest.is_dir():
+        raise InputError(f"config: results: {nearest} is not a folder. Choose another.")
     for name in config.own:
         config.search[name] = _own_search(config, name, given["search"].get(name, {}))
     for name in config.readings:

@@ -3,6 +3,8 @@
 import dataclasses
 from collections.abc import Iterator
 
+import pandas as pd
+
 from deepxplore.errors import InputError
 from deepxplore.reproduction.audit.measures import (
     ceilings,
@@ -12,7 +14,7 @@ from deepxplore.reproduction.audit.measures import (
     models,
     searches,
 )
-from deepxplore.reproduction.audit.results import EARLIER, Results
+from deepxplore.reproduction.audit.results import EARLIER, Results, title
 from deepxplore.reproduction.render import earlier_tables
 from deepxplore.reproduction.render.evasion_tables import Evasions
 from deepxplore.reproduction.render.formats import Table, to_csv, to_latex, to_markdown
@@ -260,10 +262,21 @@ DETAILS = "_details"
 TABLES = dict(_with_companions())
 
 
+def _saying_why_empty(results: Results, table: Table) -> Table:
+    empty = [dataset for dataset, trials in results.ran("differences") if not len(trials)]
+    why = "there is no seed to search from: the models disagree on every input already"
+    lines = [{"dataset": x, "basis": results.basis(x), "differences_note": why} for x in empty]
+    notes = [*table.notes, *(f"For {title(dataset)} {why}." for dataset in empty)]
+    tidy = pd.concat([table.tidy, pd.DataFrame(lines)]) if empty else table.tidy
+    return dataclasses.replace(table, notes=notes, tidy=tidy)
+
+
 def lay_out(results: Results, name: str) -> Table:
     if not results.having([name]):
         raise InputError(f"{results.folder}: it has no table '{name}'. {EARLIER}")
     table = (_IN_DETAIL | earlier_tables.TABLES if results.earlier else TABLES)[name](results)
+    if name.startswith(("table02", "constraints")) and not results.earlier:
+        table = _saying_why_empty(results, table)
     if name.endswith(DETAILS):
         return dataclasses.replace(table, title=table.title.replace(". ", " in detail. ", 1))
     return table

@@ -12,7 +12,10 @@ from deepxplore.rows import Array
 def scores(outputs: Array, labels: Array, top_k: int) -> Array:
     """For each input, 1 if the label is among the top k classes; for angles, 1 - squared error."""
     if labels.dtype.kind == "f":
-        return np.asarray(1 - (outputs[:, 0] - labels) ** 2, np.float64)
+        errors = (outputs - labels.reshape(outputs.shape)) ** 2
+        return np.asarray(1 - errors.mean(axis=1), np.float64)
+    if labels.ndim > 1:  # sets of labels, which must be right as a whole
+        return np.asarray(((outputs > 0.5) == labels).all(axis=1), np.float64)
     best = np.argsort(-outputs, axis=1, kind="stable")[:, :top_k]
     return np.asarray((best == labels[:, None]).any(axis=1), np.float64)
 
@@ -21,7 +24,9 @@ def trivial_score(labels: Array, top_k: int) -> float:
     """Always steering straight, or always naming the commonest classes."""
     if labels.dtype.kind == "f":
         return float(1 - np.mean(labels.astype(np.float64) ** 2))
-    return float(np.sort(np.bincount(labels))[-top_k:].sum() / len(labels))
+    return float(
+        np.sort(np.unique(labels, axis=0, return_counts=True)[1])[-top_k:].sum() / len(labels)
+    )
 
 
 def measure(subject: Subject, scored: int | None) -> Trials:

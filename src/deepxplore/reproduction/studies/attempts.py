@@ -7,6 +7,7 @@ import pandas as pd
 
 from deepxplore import rows
 from deepxplore.coverage.profile import stream
+from deepxplore.layout import by_channel
 from deepxplore.reproduction.checkpoints import Trials
 from deepxplore.reproduction.studies.brightnesses import contrast
 from deepxplore.reproduction.studies.subject import Subject
@@ -32,17 +33,17 @@ def attempt_trials(
     subject: Subject, name: str, suite: Suite, released_steps: int, judged: Collection[str]
 ) -> Trials:
     """`judged` names the constraints whose finds count toward Table 2."""
-    low, high = suite.constraint.get("bounds", (0, 1))
+    low, high = np.array(suite.constraint.get("bounds", (0, 1)))
+    first, span = suite.constraint.get("channels_first", False), np.where(high > low, high - low, 1)
+    scale = suite.constraint.get("deviation", by_channel(span, suite.inputs.ndim - 1, first))
     is_picture = suite.inputs.ndim > 2
     found = {
         "survives": suite.survives.astype(int),
-        "distance": rows.distance(
-            suite.seeds, suite.inputs, suite.constraint.get("deviation", high - low)
-        ),
+        "distance": rows.distance(suite.seeds, suite.inputs, scale),
         "changed": rows.changed(suite.seeds, suite.inputs),
         "out_of_range": suite.out_of_range,
         "flat": (np.ptp(rows.flat(suite.inputs), axis=1) == 0).astype(int) if is_picture else 0,
-        "contrast": contrast(suite.inputs, (high - low) / 255) if is_picture else None,
+        "contrast": contrast(suite.inputs, span.max() / 255) if is_picture else None,
         **_neuron_columns(subject, suite),
     }
     attempts = pd.DataFrame(suite.attempts)

@@ -11,7 +11,7 @@ from deepxplore.constraints.features import AddFeatures, Features
 from deepxplore.constraints.pictures import Unconstrained
 from deepxplore.constraints.registry import CONSTRAINTS, Scale
 from deepxplore.coverage.criterion import NeuronCoverage
-from deepxplore.networks.model import Model
+from deepxplore.networks.model import Model, has_channels_first
 from deepxplore.reproduction.studies.subject import Subject
 from deepxplore.rows import Array
 from deepxplore.search.baselines import Attack
@@ -20,7 +20,7 @@ from deepxplore.search.methods.base import Method
 from deepxplore.search.methods.paper import Paper
 from deepxplore.search.methods.released import Released
 from deepxplore.search.methods.strong import Strong
-from deepxplore.search.oracles import Classes, Oracle, Steering, Tolerance
+from deepxplore.search.oracles import Classes, MultiLabel, Oracle, Steering, Tolerance
 from deepxplore.search.progress import Progress
 from deepxplore.search.settings import Settings
 from deepxplore.suites.suite import Suite
@@ -47,6 +47,8 @@ class Searcher:
     def _oracle(self) -> Oracle:
         if self.facts.oracle == "classes":
             return Classes()
+        if self.facts.oracle == "multi-label":
+            return MultiLabel()
         return (Steering if self.facts.oracle == "steering" else Tolerance)(self.config.tolerance)
 
     def _settings(self, method: Method) -> Settings:
@@ -91,7 +93,8 @@ class Searcher:
             return Features(dataset.rules)
         if dataset.addable is not None:
             return AddFeatures(dataset.addable)
-        return CONSTRAINTS[name](Scale(facts.bounds, facts.unit, config.rectangle, config.dirt))
+        made = CONSTRAINTS[name](Scale(facts.bounds, facts.unit, config.rectangle, config.dirt))
+        return made.fitted(self.subject.seed_pool.inputs, has_channels_first(self.engine.models[0]))
 
     def run(
         self,

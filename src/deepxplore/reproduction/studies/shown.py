@@ -26,8 +26,8 @@ def candidates(subject: Subject, name: str, suite: Suite) -> Trials:
         is_fooled = (suite.predictions[shown, suite.target] != malicious) | (arm == "released")
         shown = shown[is_malware & is_fooled & (suite.seed_predictions[:, 0] == malicious)]
     elif suite.inputs.ndim > 2 and arm != "released":
-        low, high = suite.constraint["bounds"]
-        shown = np.argsort(contrast(suite.inputs, (high - low) / 255) <= NEARLY_FLAT, kind="stable")
+        level = np.ptp(suite.constraint["bounds"]) / 255
+        shown = np.argsort(contrast(suite.inputs, level) <= NEARLY_FLAT, kind="stable")
     # Of `released`, show a result that is lost on saving if there is one.
     shown = shown[np.argsort(suite.survives[shown], kind="stable")]
     return [

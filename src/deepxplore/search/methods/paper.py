@@ -24,7 +24,7 @@ class BlackDirt(Dirt):
     """The square turns black at once, as in the paper's Figure 8."""
 
     def darker(self, squares: Array, step: float) -> Array:
-        return np.full_like(squares, self.bounds[0])
+        return np.full_like(squares, self.in_rectangle(self.bounds[0]))
 
     def describe(self) -> dict[str, Any]:
         return {**super().describe(), "black": True}

@@ -25,6 +25,7 @@ class ReleasedPixels(Unconstrained):
 
 
 class ReleasedLight(ReleasedPixels, Light):
+    stride: float
     gain = 1.0
 
     def move(self, walk: Walk, gradient: Array, step: float) -> Array:

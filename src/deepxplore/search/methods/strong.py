@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from deepxplore import rows
-from deepxplore.constraints.base import BuiltIn, Constraint, Walk, variant
+from deepxplore.constraints.base import BuiltIn, Constraint, Walk, has_own_moves, variant
 from deepxplore.constraints.draws import Draws
 from deepxplore.constraints.features import AddFeatures, Features
 from deepxplore.constraints.pictures import Dirt, Light, Occlusion, Patch, Unconstrained
+from deepxplore.errors import notice
 from deepxplore.networks.model import Model
 from deepxplore.rows import Array, Rows
 from deepxplore.search.methods.base import Method
@@ -35,6 +36,7 @@ def _heading(walk: Walk, gradient: Array, fresh: Array) -> Array:
 def _box_sums(values: Array, patch: Patch) -> Array:
     """The sum over the patch at every position, as (row, top, left)."""
     height, width = patch.size
+    values = patch.upright(values)
     planes = values.reshape(*values.shape[:3], -1).sum(axis=3, dtype=np.float64)
     sums = np.pad(planes.cumsum(axis=1).cumsum(axis=2), ((0, 0), (1, 0), (1, 0)))
     strips = sums[:, height:] - sums[:, :-height]
@@ -53,7 +55,7 @@ class GuidedPixels(Unconstrained):
 
     def move(self, walk: Walk, gradient: Array, step: float) -> Array:
         age = walk.draws.step % ROUND
-        size = rows.per_row(step * self.stride * DECAY**age, gradient).astype(np.float32)
+        size = (step * self.stride * rows.per_row(DECAY**age, gradient)).astype(np.float32)
         state = walk.state + size * np.sign(_heading(walk, gradient, age == 0))
         return np.asarray(np.clip(state, *self.bounds))
 
@@ -64,9 +66,9 @@ class GuidedOcclusion(Occlusion):
     shrinks = "thin"
 
     def place(self, seeds: Array, draws: Draws) -> dict[str, Array]:
-        places = (seeds.shape[1] - self.size[0] + 1, seeds.shape[2] - self.size[1] + 1)
+        places, depth = self.places(seeds), self.upright(seeds).shape[3:]
         return super().place(seeds, draws) | {
-            "_heading": np.zeros((len(seeds), *self.size, *seeds.shape[3:]), np.float32),
+            "_heading": np.zeros((len(seeds), *self.size, *depth), np.float32),
             "_promise": np.zeros((len(seeds), *places), np.float32),
             "_at_seed": np.zeros(seeds.shape, np.float32),
         }
@@ -76,7 +78,8 @@ class GuidedOcclusion(Occlusion):
         state, fresh = walk.state.copy(), age == 0
         if first.any():
             room = np.where(gradient[first] > 0, self.bounds[1], self.bounds[0]) - state[first]
-            own["_promise"][first] = _box_sums(gradient[first] * room, self) + 1e-6
+            gain = gradient[first] * (room / self.unit if np.ndim(self.unit) else room)
+            own["_promise"][first] = _box_sums(gain, self) + 1e-6
             own["_at_seed"][first] = gradient[first]
         if fresh.any():
             corners = _best_corners(own["_promise"][fresh])
@@ -86,10 +89,11 @@ class GuidedOcclusion(Occlusion):
         # A stride keeps the length that it has in a small rectangle, and doubles with each round.
         gentle = np.sqrt(SMALL_RECTANGLE / own["_heading"][0].size)
         share = np.minimum(gentle * 2.0 ** np.minimum(walk.draws.step // ROUND, 30), 1)
-        size = rows.per_row(step * self.stride * FIRST_STRIDE * DECAY**age * share, gradient)
+        stride, low, high = map(self.in_rectangle, (self.stride, *self.bounds))
+        size = step * stride * FIRST_STRIDE * rows.per_row(DECAY**age * share, gradient)
         heading = _heading(walk, self.inside(gradient, own["rectangle"]), fresh)
         moved = self.inside(state, own["rectangle"]) + size * np.sign(heading)
-        return self.paste(state, own["rectangle"], np.clip(moved, *self.bounds))
+        return self.paste(state, own["rectangle"], np.clip(moved, low, high))
 
     def _overlap(self, corners: Array, places: tuple[int, ...]) -> Array:
         down, across = (
@@ -223,6 +227,8 @@ class Strong(Method):
     score = "margin"
 
     def constrain(self, constraint: Constraint, models: Sequence[Model]) -> Constraint:
+        if has_own_moves(constraint):
+            notice(f"{type(constraint).__name__} has moves of its own, which replace `strong`'s.")
         return variant(constraint, _VARIANTS)
 
     def orient(self, oracle: Oracle) -> Oracle:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import logit, softmax
 
 from deepxplore.networks.model import Model, checked, outputs_of
 from deepxplore.rows import Array, Rows
@@ -47,10 +47,16 @@ class ComposedObjective:
 
     def _leads(self, outputs: Array, direction: Array, side: Array) -> tuple[Array, Array]:
         """Each model's lead, and its slope along that model's logits or values."""
+        if self.models[0].multi_label:
+            slopes = side[..., None] * direction
+            return (slopes * logit(np.clip(outputs, 1e-30, 1 - 1e-7))).sum(axis=2), slopes
         if not self.models[0].regression:
-            logits = np.log(np.maximum(outputs, 1e-38))
-            rival = (logits - 1e9 * direction).argmax(axis=2, keepdims=True)
-            slopes = side[..., None] * (direction - (np.arange(logits.shape[2]) == rival))
+            # The weighted logits are measured against the best of the classes that weigh least.
+            logits, weight = np.log(np.maximum(outputs, 1e-38)), np.abs(direction)
+            is_rival = weight == weight.min(axis=2, keepdims=True)
+            rival = np.where(is_rival, logits, -np.inf).argmax(axis=2, keepdims=True)
+            against = direction.sum(axis=2, keepdims=True) * (np.arange(logits.shape[2]) == rival)
+            slopes = side[..., None] * (direction - against)
             return (slopes * logits).sum(axis=2), slopes
         values, slopes = (outputs * direction).sum(axis=2), side[..., None] * direction
         if (tolerance := self.terms.tolerance) is None:
@@ -67,6 +73,10 @@ class ComposedObjective:
             return np.asarray(weights - weights.mean(axis=1, keepdims=True) * is_centred)
         if self.terms.score == "logit" or self.models[0].regression:
             return np.broadcast_to(direction, outputs.shape)
+        if self.models[0].multi_label:
+            if self.terms.score == "log":
+                return np.asarray(direction * np.where(direction > 0, 1 - outputs, outputs))
+            return np.asarray(direction * outputs * (1 - outputs))
         if self.terms.score == "log":
             return np.asarray(direction - outputs * direction.sum(axis=2, keepdims=True))
         return np.asarray(outputs * (direction - (outputs * direction).sum(axis=2, keepdims=True)))

@@ -103,7 +103,7 @@ class KerasObjective:
             if self.score == "margin":
                 terms = -SOFTNESS * tf.reduce_logsumexp(-leads / SOFTNESS, 1)  # the smallest lead
             else:
-                scores = tf.reduce_sum(self._scores(outputs, logits) * direction[:, None], 2)
+                scores = tf.reduce_sum(self._scores(outputs, logits, direction[:, None]), 2)
                 terms = scores * tf.where(is_target, -lambda1, 1.0)
             total = tf.reduce_sum(terms) + activation
         gradient = tape.gradient(total, feed, unconnected_gradients="zero")
@@ -127,19 +127,26 @@ class KerasObjective:
             return tf.one_hot(tf.argmax(outputs[:, 0], 1), outputs.shape[2])
         return tf.where(tf.reduce_sum(tf.sign(outputs), 1) < 0, -1.0, 1.0)
 
-    def _scores(self, outputs: Tensor, logits: Tensor) -> Tensor:
+    def _scores(self, outputs: Tensor, logits: Tensor, direction: Tensor) -> Tensor:
+        if self.score == "log" and self.networks[0].multi_label:
+            return tf.math.log_sigmoid(logits * tf.sign(direction)) * tf.abs(direction)
         if self.score == "log" and not self.networks[0].regression:
-            return tf.nn.log_softmax(logits)
-        return logits if self.score == "logit" else outputs
+            return tf.nn.log_softmax(logits) * direction
+        return (logits if self.score == "logit" else outputs) * direction
 
     def _leads(
         self, outputs: Tensor, logits: Tensor, direction: Tensor, is_target: Tensor
     ) -> Tensor:
         """How far each model is on the wanted side: the target off the seed's answer, others on."""
         side = tf.where(is_target, -1.0, 1.0)
+        if self.networks[0].multi_label:
+            return side * tf.reduce_sum(logits * direction, 2)
         if not self.networks[0].regression:
-            rival = tf.reduce_max(logits - 1e9 * direction, 2)
-            return side * (tf.reduce_sum(logits * direction, 2) - rival)
+            # The weighted logits are measured against the best of the classes that weigh least.
+            is_rival = tf.abs(direction) == tf.reduce_min(tf.abs(direction), 2, keepdims=True)
+            rival = tf.reduce_max(logits + tf.where(is_rival, 0.0, -1e9), 2)
+            against = rival * tf.reduce_sum(direction, 2)
+            return side * (tf.reduce_sum(logits * direction, 2) - against)
         values = tf.reduce_sum(outputs * direction, 2)
         if self.tolerance is None:
             return side * values

@@ -20,8 +20,8 @@ def retrained(item: str, dataset: str, trials: pd.DataFrame) -> Measures:
         start, end = scores.loc[0], scores.loc[last]
         yield from Row(item, dataset, own.basis.iloc[0], model, f"added={method}")(
             runs=Estimate(len(start)),
-            before=over_repeats(start.accuracy, added),
-            after=over_repeats(end.accuracy, added),
+            before=over_repeats(start.accuracy, added).within(0, 100),
+            after=over_repeats(end.accuracy, added).within(0, 100),
             gain=over_repeats(end.accuracy - start.accuracy, added),
             on_differences_before=over_repeats(start.on_differences, added).within(0, 100),
             on_differences=over_repeats(end.on_differences, added).within(0, 100),

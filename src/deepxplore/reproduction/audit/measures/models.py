@@ -9,18 +9,21 @@ from deepxplore.reproduction.audit.measures.measure import Measures, Row
 from deepxplore.reproduction.audit.results import Results
 
 
+def _accuracy(mean: float, deviation: float, count: int) -> Estimate:
+    """A share lies in 0 to 1. One less a squared error can be below 0, and then says so."""
+    return of_mean(mean, deviation, count).within(0 if mean >= 0 else -math.inf, 1)
+
+
 def table01(results: Results) -> Measures:
     for dataset, trials in results.each("accuracy"):
         for trial in trials.itertuples():
             accuracy = Estimate(text="no labels", note="no labelled inputs could be had")
             if not math.isnan(trial.score):
-                accuracy = of_mean(trial.score, trial.deviation, int(trial.scored)).scaled(100)
+                accuracy = _accuracy(trial.score, trial.deviation, int(trial.scored)).scaled(100)
             yield from Row("table01", dataset, trial.basis, trial.model)(
                 architecture=Estimate(text=str(trial.architecture)),
                 neurons=Estimate(trial.neurons),
-                accuracy=accuracy.within(-math.inf, 100).noting(
-                    "constant output" if trial.constant else accuracy.note
-                ),
+                accuracy=accuracy.noting("constant output" if trial.constant else accuracy.note),
                 trivial=Estimate(100 * trial.trivial),
             )
 
@@ -80,8 +83,8 @@ def table07(results: Results) -> Measures:
                 classes=Estimate(text=classes),
                 threshold=Estimate(threshold),
                 neurons=Estimate(own.neurons.iloc[0]),
-                active=over_repeats(own.active, own.pairs.iloc[0]),
-                overlap=over_repeats(own.overlap, own.pairs.iloc[0]),
+                active=over_repeats(own.active, own.pairs.iloc[0]).within(0),
+                overlap=over_repeats(own.overlap, own.pairs.iloc[0]).within(0),
             )
         paired = trials[trials.headline].pivot(index="repeat", columns="classes", values="overlap")
         more = over_repeats(paired["same"] - paired["different"], trials.pairs.iloc[0])

@@ -1,18 +1,22 @@
 """Prepare a dataset from the user's own files."""
 
+import contextlib
 from pathlib import Path
 
 import numpy as np
 from pydantic import Json
 
 from deepxplore import files, rows
-from deepxplore.errors import InputError
-from deepxplore.io.load import is_picture_shape, load_inputs
-from deepxplore.io.model_files import load_model
-from deepxplore.io.rules import read_rules
-from deepxplore.io.tables import Table, read_table
-from deepxplore.networks.keras_network import Network
+from deepxplore.errors import InputError, notice
+from deepxplore.feature_rules import Rules
+from deepxplore.io.column_order import in_models_order
+from deepxplore.io.labels import Answers, answers_of, read_labels
+from deepxplore.io.load import Inputs, Reading
+from deepxplore.io.models import load_all
+from deepxplore.io.rules import read_rules, write_rules
+from deepxplore.layout import bounds_of, is_picture_shape, is_signal
 from deepxplore.networks.keras_preprocessing import UNITS
+from deepxplore.networks.model import Model, outputs_of, require_comparable
 from deepxplore.reproduction.basis import SUBSTITUTE
 from deepxplore.reproduction.datasets.own import Own
 from deepxplore.reproduction.datasets.prepared import PICTURE_CONSTRAINTS, Facts, Prepared, Split
@@ -20,35 +24,65 @@ from deepxplore.reproduction.pipeline.job import Job, Output
 from deepxplore.reproduction.pipeline.retry import STATUS_VERSION
 from deepxplore.rows import Array
 
+_CHECKED_LABELS = 500
 
-def _labels(own: Own, count: int) -> Array | None:
+
+def _labels(own: Own, inputs: Inputs, model: Model) -> Array | None:
     if not own.labels:
         return None
-    values = read_table(Path(own.labels)).values
-    is_class = (values == np.abs(np.rint(values))).all()
-    if values.shape != (count, 1) or not (own.tolerance or is_class):
-        raise InputError(f"{own.labels}: give {count} lines, each with one input's label.")
-    return values[:, 0].astype(np.float32 if own.tolerance else np.int64)
+    count = rows.count(inputs.rows)
+    index = np.unique(np.linspace(0, count - 1, _CHECKED_LABELS).astype(int))
+    answers = Answers(index, answers_of(model, outputs_of([model], inputs.rows[index])[:, 0]))
+    labels = read_labels(Path(own.labels), count, inputs.names, model, answers, own.decimal)
+    return labels[:, 0] if labels.shape[1:] == (1,) else labels
+
+
+def _facts(own: Own, inputs: Inputs, model: Model) -> Facts:
+    shape, first = model.input_shape, inputs.channels_first
+    is_picture = is_picture_shape(shape, first) and not is_signal(shape)
+    constraints = tuple(own.constraints or (PICTURE_CONSTRAINTS if is_picture else ("none",)))
+    if own.has_rules:
+        constraints = ("features",)
+    if model.regression and not own.tolerance:
+        raise InputError(
+            f"{model.name}: it seems to be a regressor. Give its dataset a `tolerance`; or, if it "
+            "gives logits, `task: classes`."
+        )
+    oracle = "tolerance" if own.tolerance else "multi-label" if model.multi_label else "classes"
+    low, high = bounds_of(inputs.rows, first, bool({*constraints} & {*PICTURE_CONSTRAINTS}))
+    bounds = np.asarray(low).tolist(), np.asarray(high).tolist()
+    return Facts(constraints, oracle, bounds, UNITS[model.preprocess])
 
 
 def run(job: Job, data: Output, own: Json[Own], fingerprint: str) -> None:
     """`fingerprint` changes with the user's files."""
+    with contextlib.redirect_stderr(job.console):  # notices are for the user, and not for the log
+        _prepare(data, own)
+
+
+def _prepare(data: Path, own: Own) -> None:
     path, rules = Path(own.inputs), None
-    shape = Network(load_model(Path(own.models[0])), name=own.models[0]).input_shape
-    inputs = load_inputs(
-        path, shape, ignore_columns=own.ignore_columns, decimal=own.decimal, key=own.key
+    models, inputs = load_all(
+        own.models,
+        path,
+        preprocess=own.preprocess,
+        task=own.stated_task,
+        channels=own.channels,
+        reading=Reading(own.ignore_columns, own.decimal, own.header, own.key),
     )
-    usual = PICTURE_CONSTRAINTS if is_picture_shape(shape) else ("none",)
-    constraints = tuple(own.constraints or usual)
+    require_comparable(models)
     if own.rules:
-        rules = read_rules(Path(own.rules), Table(inputs.rows[:], inputs.columns), own.decimal)
-        constraints = ("features",)
-    mode = (own.preprocess or "none").split(",")[0] if inputs.pixels else "none"
-    oracle = "tolerance" if own.tolerance else "classes"
-    facts = Facts(constraints, oracle, inputs.bounds, UNITS.get(mode, 1.0))
-    splits = {"test": Split(inputs.rows, _labels(own, rows.count(inputs.rows)))}
+        inputs = in_models_order(inputs, Path(own.rules), models[0], own.column_order)
+        rules = read_rules(Path(own.rules), inputs.table, own.decimal)
+    elif own.has_rules:
+        rules = Rules.inferred(inputs.table.values, inputs.columns)
+        notice(f"inferred rules are in {data}/rules.csv. Edit a copy, and name it in `rules`.")
+    facts = _facts(own, inputs, models[0])
+    splits = {"test": Split(inputs.rows, _labels(own, inputs, models[0]))}
     dataset = Prepared(f"your own: {path.name}", SUBSTITUTE, facts, splits, rules=rules)
     status = {"status": "ready", "own": True, "source": dataset.source, "basis": dataset.basis}
     with files.atomic(data) as folder:
         dataset.save(folder)
+        if rules:
+            write_rules(folder / "rules.csv", rules)
         files.write_record(folder / "status.json", status, STATUS_VERSION)
