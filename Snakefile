@@ -16,6 +16,7 @@ report: "workflow/report/workflow.rst"
 
 
 include: "workflow/rules/common.smk"
+include: "workflow/rules/staleness.smk"
 include: "workflow/rules/sources.smk"
 include: "workflow/rules/search.smk"
 include: "workflow/rules/studies.smk"

@@ -84,6 +84,26 @@ def test_a_changed_setting_reruns_just_what_depends_on_it(demo, change, reruns):
     assert {j for j in jobs if not j.startswith(("tables", "figures", "audit", "report"))} == reruns
 
 
+def test_the_records_decide_what_is_stale_in_a_copy_with_no_dates(results, tmp_path):
+    shutil.copytree(results, tmp_path / "moved", copy_function=shutil.copyfile)
+
+    def planned(*changes):
+        done = run_pipeline(tmp_path, "demo", "--dry-run", "--config", "results=moved", *changes)
+        assert done.returncode == 0, done.stdout
+        return set(re.findall(r"log: moved/logs/(\S+)\.log", done.stdout))
+
+    assert planned() == set()
+    reached = planned("seed=1")
+    assert {"models/mnist", "twins/mnist", "report/report"} <= reached
+    assert not any(job.startswith(("data/", "weights/")) for job in reached)
+    with (tmp_path / "moved/trials/pollution/mnist.csv").open("a") as trials:
+        trials.write("\n")
+    shutil.rmtree(tmp_path / "moved/shards")
+    reached = planned()
+    assert "tables/pollution" in reached
+    assert {job.partition("/")[0] for job in reached} <= {"tables", "figures", "audit", "report"}
+
+
 def test_a_second_run_in_the_same_folder_is_refused(demo, results):
     with lock_results(results):
         done = run_pipeline(demo, "demo", "--forcerun", "index")
@@ -114,6 +134,8 @@ def test_the_audit_passes_and_then_names_each_edit(results, tmp_path, capsys):
     with h5py.File(copy / "suites/pdf/comparison/strong-features.h5", "r+") as suite:
         suite["inputs"][0] = suite["seeds"][0]
     (copy / "figures/figure09.pdf").unlink()
+    for record in ("data/pdf", "models/mnist", "shards/differences-drebin-0"):
+        (copy / f"provenance/{record}.json").unlink()
     capsys.readouterr()
     assert main(["audit", str(copy)]) == 1
     output = capsys.readouterr().out
@@ -123,6 +145,9 @@ def test_the_audit_passes_and_then_names_each_edit(results, tmp_path, capsys):
         "tables/table07.csv: line 2 does not follow",
         "strong-features.h5: the models agree on the stored input: 1 of",
         "figures/figure09.pdf: missing",
+        "data/pdf/dataset.json: its provenance record is missing",
+        "models/mnist/models.json: its provenance record is missing",
+        "shards/drebin/differences/0/paper-add-APP_C1.h5: its provenance record is missing",
         "claims.csv: line 2 does not follow",
         "readings.csv: line 2 does not follow",
         "tables/ceilings.csv: line 2 does not follow",

@@ -3,7 +3,7 @@ import json
 import os
 
 from deepxplore import files
-from deepxplore.errors import InputError
+from deepxplore.errors import InputError, explain
 from deepxplore.reproduction.datasets.registry import DATASETS
 from deepxplore.reproduction.pipeline import conda, gpus
 from deepxplore.reproduction.pipeline.config import NAME, checked
@@ -28,8 +28,8 @@ def or_exit(function, *arguments):
     """Bad input gets its message and no traceback."""
     try:
         return function(*arguments)
-    except InputError as error:
-        print(f"Error: {error}", file=sys.stderr, flush=True)
+    except (InputError, OSError) as error:
+        print(f"Error: {explain(error)}", file=sys.stderr, flush=True)
         os._exit(2)
 
 
@@ -56,7 +56,9 @@ if IN_CONDA:
     PATHS = PATHS or [str(conda.package_alone(CODE / "deepxplore", scratch))]
 PATHS += filter(None, os.getenv("PYTHONPATH", "").split(os.pathsep))
 # In the environment and not in the command, so that moving the folder reruns nothing.
-os.environ.update(DEEPXPLORE_PYTHON=PYTHON, PYTHONPATH=os.pathsep.join(PATHS))
+os.environ.update(DEEPXPLORE_PYTHON=PYTHON, DEEPXPLORE_PATH=os.pathsep.join(PATHS))
+# Snakemake takes PYTHONPATH away from a job under conda, so the command sets it.
+RUN_MODULE = 'PYTHONPATH="$DEEPXPLORE_PATH" "$DEEPXPLORE_PYTHON" -P -m'
 
 
 def jobs_run_here():
@@ -129,7 +131,8 @@ def stop_polling():
 def stage(*arguments):
     """The command that calls the stage which `params.job` names, with these arguments."""
     runner = (
-        '"$DEEPXPLORE_PYTHON" -P -m deepxplore.reproduction.pipeline --job {params.job:q}',
+        RUN_MODULE,
+        "deepxplore.reproduction.pipeline --job {params.job:q}",
         "--gpu {resources.gpu} --record {output.record:q} --log {log:q}",
     )
     return " ".join([*runner, *arguments])

@@ -161,7 +161,7 @@ rule figures:
     params:
         results=lambda w: RESULTS,
     shell:
-        '"$DEEPXPLORE_PYTHON" -P -m deepxplore redraw {params.results:q} --locked >{log:q}'
+        RUN_MODULE + " deepxplore redraw {params.results:q} --locked >{log:q}"
 
 
 rule readings:

@@ -61,6 +61,7 @@ def execute(
         provenance = dataclasses.asdict(spec)
         provenance |= {
             "settings": to_jsonable_python(settings),
+            "arguments": files.digest({name: str(given[name]) for name in settings}),
             "inputs": checksums(results, inputs),
         }
         del provenance["results"]

@@ -1,6 +1,7 @@
 """What a job records of its files, its code and its machine."""
 
 import datetime
+import functools
 import importlib.metadata
 import os
 import platform
@@ -19,16 +20,20 @@ _PACKAGES = (
 )  # fmt: skip
 
 
-def _checksum(results: Path, file: Path) -> str:
-    """A large file is read once in a run. `audit` does not rely on this, and reads every file."""
-    stat = file.stat()
-    if stat.st_size < LARGE_FILE:
+@functools.cache
+def _checksum_in_state(results: Path, file: Path, size: int, *times: int) -> str:
+    if size < LARGE_FILE:
         return files.sha256(file)
-    state = [str(file), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns]
-    known = results / ".checksums" / files.digest(state)
+    known = results / ".checksums" / files.digest([str(file), size, *times])
     if not known.exists():
         files.write_text(known, files.sha256(file))
     return known.read_text()
+
+
+def _checksum(results: Path, file: Path) -> str:
+    """A large file is read once in a run. `audit` does not rely on this, and reads every file."""
+    stat = file.stat()
+    return _checksum_in_state(results, file, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
 
 
 def checksums(results: Path, paths: Iterable[Path]) -> dict[str, str]:

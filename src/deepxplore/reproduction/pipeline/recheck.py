@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 from deepxplore import files
 from deepxplore.errors import InputError
@@ -46,10 +47,25 @@ def _expected(results: Results) -> set[str]:
     return names
 
 
+def _check_inputs(
+    results: Results, records: dict[str, dict[str, Any]], made: dict[str, str], check: Recheck
+) -> None:
+    """Whatever a job read, another job must have made, and just so."""
+    unrecorded: set[str] = set()
+    expected = _expected(results)
+    for job, record in records.items():
+        read = {name: value for name, value in record["inputs"].items() if name in made}
+        unrecorded |= record["inputs"].keys() - made.keys() - expected
+        if older := [x for x, value in read.items() if value != made[x] and results.holds(x)]:
+            check.problems.append(f"provenance/{job}.json: it was made from another {older[0]}")
+    check.problems += [f"{name}: its provenance record is missing" for name in sorted(unrecorded)]
+
+
 def _check_files(results: Results, check: Recheck) -> bool:
     """Returns whether the code has changed since the run."""
     records = results.provenance()
     recorded = {name: value for job in records.values() for name, value in job["outputs"].items()}
+    _check_inputs(results, records, recorded, check)
     for name in sorted(filter(results.holds, _expected(results) | set(recorded))):
         path = results.folder / name
         if not path.is_file():

@@ -29,4 +29,10 @@ def redraw(folder: Path) -> None:
         forms = [folder / f"figures/{name}.{suffix}" for suffix in ("png", "pdf")]
         draw("figure", f"figures/{name}", FIGURES[name].trials, name=name, forms=forms)
     draw("audit", "audit/audit", TRIALS, verdicts=[folder / x for x in verdict_names(results)])
-    draw("report", "report/report", TRIALS, page=folder / "report.html")
+    tables = [folder / f"tables/{name}.csv" for name in results.having(TABLES)]
+    figures = [folder / f"figures/{name}.png" for name in results.having(FIGURES)]
+    arguments = {
+        "evidence": [folder / "audit.csv", *tables, *figures],
+        "page": folder / "report.html",
+    }
+    execute(Spec.of(str(folder), "report"), folder / "provenance/report/report.json", arguments)
