@@ -1,6 +1,7 @@
 """The examples, and the snippets in the docs, run as written."""
 
 import ast
+import functools
 import re
 import runpy
 import shlex
@@ -60,9 +61,17 @@ def test_command_snippets(users_files):
         assert main([*shlex.split(command, comments=True)[1:], *force]) == 0, command
 
 
+def leaves(section, place=()):
+    for key, value in section.items():
+        yield from leaves(value, (*place, key)) if type(value) is dict else [((*place, key), value)]
+
+
 def test_config_snippets():
     for snippet in snippets("yaml"):
-        assert yaml.safe_load(snippet).keys() <= dict(config(snippet)).keys()
+        whole = config(snippet).model_dump()
+        for place, value in leaves(yaml.safe_load(snippet)):
+            kept = functools.reduce(dict.get, place[:-1], whole)
+            assert kept.get(place[-1]) == value, place
 
 
 def test_links_lead_somewhere_and_every_target_is_listed():
