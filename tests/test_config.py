@@ -118,3 +118,8 @@ def test_an_edit_changes_the_digest_of_just_the_stages_that_use_it(
         for stage, names in STAGES.items()
     }
     assert {s for s, m in modules.items() if code_digest(m) != code_digest(m, copy)} == affected
+
+
+def test_an_entry_with_nothing_under_it_is_named():
+    with pytest.raises(InputError, match="search: 'pdf' has no settings under it"):
+        config("search:\n  pdf:\n")

@@ -77,8 +77,10 @@ def _without_nulls(entries: object) -> object:
 
 def _over_default(entries: object) -> object:
     """Each dataset's entry, with what it leaves out taken from `default`."""
-    if not isinstance(entries, dict) or not all(isinstance(x, dict) for x in entries.values()):
+    if not isinstance(entries, dict):
         return entries
+    for name in (name for name, entry in entries.items() if not isinstance(entry, dict)):
+        raise ValueError(f"'{name}' has no settings under it. Give it some, or leave it out.")
     return {name: entries.get("default", {}) | entry for name, entry in entries.items()}
 
 
