@@ -39,8 +39,10 @@ def users_files(picture_models, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("name", ["quantised_copy", "custom_constraint"])
 def test_examples(users_files, capsys, name):
+    if name == "quantised_copy":
+        pytest.importorskip("ai_edge_litert")
     runpy.run_path(str(ROOT / f"examples/{name}.py"))
-    summary, verified = capsys.readouterr().out.splitlines()
+    summary, verified = capsys.readouterr().out.splitlines()[-2:]
     assert ast.literal_eval(summary)["found"] > 5
     assert verified == "Verified: True"
 

@@ -91,9 +91,13 @@ def test_a_model_need_only_answer():
         dx.activations(models[0], SEEDS)
 
 
-def test_a_model_without_a_gradient_is_judged_beside_one_that_steers():
-    suite = dx.generate([above(125.5), Brightest(255)], SEEDS, dx.Unconstrained(), target=0)
-    assert suite.inputs.tolist() == [[126, 100, 100]]
+@pytest.mark.parametrize("search", ["strong", "paper"])
+@pytest.mark.parametrize(("target", "level"), [(0, 255), (1, 115)])
+def test_a_model_without_a_gradient_borrows_one(search, target, level):
+    models = [above(125.5), Brightest(level)]
+    suite = dx.generate(models, SEEDS, dx.Unconstrained(), target=target, search=search, step=3)
+    assert suite.predictions.tolist() == [[1 - target, target]]
+    assert suite.inputs[0, 0] < 135
 
 
 def test_an_outside_model_has_a_coverage():

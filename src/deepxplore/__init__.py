@@ -7,7 +7,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from deepxplore.api import generate, load_network, read_rules, verify_suite
+    from deepxplore.api import generate, load_model, load_network, read_rules, verify_suite
     from deepxplore.constraints.base import Constraint, Walk
     from deepxplore.constraints.features import AddFeatures, Features
     from deepxplore.constraints.pictures import Dirt, Light, Occlusion, Unconstrained
@@ -30,12 +30,12 @@ __all__ = [
     "AddFeatures", "Classes", "Constraint", "Coverage", "Criterion", "Definition", "Dirt",
     "Features", "InputError", "Interrupted", "Light", "Method", "Model", "MultiLabel", "Network",
     "NeuronCoverage", "Occlusion", "Oracle", "Paper", "Released", "Steering", "Strong", "Suite",
-    "Tolerance", "Unconstrained", "Walk", "activations", "generate", "load_network", "read_rules",
-    "verify_suite",
+    "Tolerance", "Unconstrained", "Walk", "activations", "generate", "load_model", "load_network",
+    "read_rules", "verify_suite",
 ]  # fmt: skip
 
 _MODULES = {
-    "api": ("generate", "load_network", "read_rules", "verify_suite"),
+    "api": ("generate", "load_model", "load_network", "read_rules", "verify_suite"),
     "constraints.base": ("Constraint", "Walk"),
     "constraints.features": ("AddFeatures", "Features"),
     "constraints.pictures": ("Dirt", "Light", "Occlusion", "Unconstrained"),

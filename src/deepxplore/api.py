@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from deepxplore import rows
-from deepxplore.constraints.base import BuiltIn, Constraint
+from deepxplore.constraints.base import BuiltIn, Constraint, within
 from deepxplore.constraints.features import Features
 from deepxplore.coverage.criterion import Criterion, NeuronCoverage
 from deepxplore.errors import InputError
@@ -18,11 +18,13 @@ from deepxplore.feature_rules import Rules
 from deepxplore.io import rules, tables
 from deepxplore.io.load import AnyInputs, Inputs, load_inputs
 from deepxplore.io.models import ModelSource, is_path, load_all, open_model, prepared_for
+from deepxplore.networks.adaptable import Adaptable
+from deepxplore.networks.foreign import Foreign
 from deepxplore.networks.model import Channels, Model, Task, require_gradients
-from deepxplore.networks.runtimes import as_network
 from deepxplore.search import oracles
 from deepxplore.search.engine import Engine, Interrupted
 from deepxplore.search.methods.base import FoundWhen, Method, NeuronDraw, Score
+from deepxplore.search.methods.choice import suited
 from deepxplore.search.methods.paper import Paper
 from deepxplore.search.methods.registry import as_method
 from deepxplore.search.methods.varied import Changes, Judge, Moves, Varied
@@ -55,10 +57,10 @@ def load_network(
             without one the model's last layer and its loss do.
         channels: Whether they come `first` or `last` in an input. By default its layers say.
     """
-    from deepxplore.io.model_files import load_model
+    from deepxplore.io import model_files
     from deepxplore.networks.keras_network import Network
 
-    model = load_model(Path(path))
+    model = model_files.load_model(Path(path))
     return Network(
         model,
         name=str(path),
@@ -67,6 +69,31 @@ def load_network(
         task=task,
         channels=channels,
     )
+
+
+def load_model(
+    source: ModelSource,
+    *,
+    preprocess: str = "none",
+    task: Task | None = None,
+    input_shape: Sequence[int] | None = None,
+) -> Model:
+    """A model of any runtime, with what cannot be seen from it.
+
+    Args:
+        source: A Keras or PyTorch model; a function from a batch to answers; a .keras, .h5, .tflite
+            or .onnx file; or `package.module:function`, which returns one of the first three.
+        preprocess: What the model expects of pixels: none, unit, tf, torch or caffe.
+        task: `classes`, `multi-label` or `regression`, where that cannot be worked out.
+        input_shape: Of one input, for a model that does not state it. By default it is that of
+            another model in the search, or of the seeds.
+    """
+    model = open_model(source, task)
+    if isinstance(model, Adaptable) and preprocess != "none":
+        model = model.preprocessing(preprocess)
+    if isinstance(model, Foreign) and (shape := input_shape or model.input_shape):
+        return model.settled(np.random.default_rng(0).integers(0, 256, (2, *shape), np.uint8))
+    return model
 
 
 def read_rules(
@@ -121,6 +148,8 @@ def generate(
     found_when: FoundWhen | None = None,
     moves: Moves | None = None,
     shrink_passes: int | None = None,
+    epsilon: float | None = None,
+    margin: float = 0.0,
     preprocess: str | None = None,
     out: str | os.PathLike[str] | None = None,
     force: bool = False,
@@ -128,7 +157,7 @@ def generate(
     """Search from each seed for an input on which the models disagree.
 
     Args:
-        models: Two or more for one task: each a `Model`, a Keras model, or the path of one.
+        models: Two or more for one task: anything that `load_model` takes or returns.
         seeds: The inputs to start from: an array, a tensor or a DataFrame with one a row; or the
             path of a folder of pictures, or of a .npy, .npz or .csv file.
         constraint: How an input may change.
@@ -136,7 +165,8 @@ def generate(
         search: A `Method`, or the name of one: `strong`, `paper` or `released`.
         criterion: The coverage that guides the search. By default it is neuron coverage.
         max_steps: The most steps for each seed: by default 100, and 50 for `released`.
-        target: The model to mislead, counted from 0. By default each seed draws one.
+        target: The model to mislead, counted from 0. By default each seed draws one, and under
+            `strong` either of two models may leave.
         seed: Of all random draws.
         step: In 255ths of the range, by default 10. For `Features` it is in standard deviations,
             by default 0.1.
@@ -157,7 +187,9 @@ def generate(
         found_when: Replaces the method's `found_when`.
         moves: Applies the constraint as `paper`, `released` or `strong` (`guided`) does.
         shrink_passes: Replaces the method's `shrink_passes`.
-        preprocess: What the models expect of pixels, as for `load_network`; or one mode for each,
+        epsilon: The most that any value may move, in its own unit, such as grey levels.
+        margin: For classifiers: the probability by which each model's answer must lead its next.
+        preprocess: What the models expect of pixels, as for `load_model`; or one mode for each,
             joined by commas.
         out: Where to save the suite, every half minute and at the end. A search that was stopped
             goes on from there.
@@ -194,13 +226,16 @@ def generate(
         max_found=max_found,
     )
     opened, inputs = load_all(models, seeds, preprocess=preprocess, task=oracles.task_of(oracle))
-    engine = Engine(opened, oracle or oracles.usual_oracle(opened[0]))
     if not rows.count(inputs.rows):
         raise InputError("There are no seeds. Give at least one.")
+    engine = Engine(opened, oracles.with_margin(oracle or oracles.usual_oracle(opened[0]), margin))
     if isinstance(constraint, BuiltIn):
         inputs = _in_rules_order(inputs, constraint)
         constraint = constraint.fitted(inputs.rows, inputs.channels_first, inputs.columns)
-    if method.score is not None:
+    if epsilon is not None:
+        constraint = within(constraint, epsilon)
+    settings = suited(settings, opened, inputs.rows, constraint, engine.oracle)
+    if settings.method.score is not None:
         require_gradients(engine.models, inputs.rows)
     saved = None
     if out is not None:
@@ -252,8 +287,8 @@ def verify_suite(
 
     Args:
         suite: What `generate` returned, or the path of a saved one.
-        models: As many as the suite was made with, in that order. One that is given by its
-            path is preprocessed as the suite says.
+        models: As many as the suite was made with, in that order. One that is not a
+            `Model` is preprocessed as the suite says.
         check: For a constraint of your own: `check(seeds, inputs)` says which rows are valid.
 
     Returns:
@@ -262,8 +297,8 @@ def verify_suite(
     suite = suite if isinstance(suite, Suite) else Suite.load(suite)
     opened = [open_model(model, task_of(suite)) for model in models]
     for place, (model, stored) in enumerate(zip(models, suite.models, strict=False)):
-        if is_path(model):
-            opened[place] = as_network(opened[place]).preprocessing(stored["preprocess"])
+        if not isinstance(model, Model) and isinstance(own := opened[place], Adaptable):
+            opened[place] = own.preprocessing(stored["preprocess"])
     if len(suite):
         opened = prepared_for(Inputs(suite.seeds, "The suite"), opened, [False] * len(opened), None)
     return verify(suite, opened, check)

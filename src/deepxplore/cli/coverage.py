@@ -14,18 +14,20 @@ from deepxplore.coverage.profile import Coverage, neuron_values, stream
 from deepxplore.errors import InputError
 from deepxplore.io.load import Inputs
 from deepxplore.io.models import inputs_for
+from deepxplore.networks.adaptable import Adaptable
 from deepxplore.networks.definition import Definition
-from deepxplore.networks.keras_network import Network
-from deepxplore.networks.runtimes import as_network
+from deepxplore.networks.runtimes import with_layers
 
 MAX_SECTIONS = 2**31  # one byte each
 
 
-def _deepgauge(arguments: argparse.Namespace, network: Network, inputs: Inputs) -> dict[str, float]:
+def _deepgauge(
+    arguments: argparse.Namespace, network: Adaptable, inputs: Inputs
+) -> dict[str, float]:
     raw, criteria = Definition("raw", arguments.neurons), {}
     sizes = [raw.size(layer) for layer in network.layers]
     if arguments.reference:
-        reference = inputs_for(network, arguments.reference, reading_of(arguments))
+        reference = inputs_for([network], arguments.reference, reading_of(arguments))
         reference = reference.in_order_of(inputs)
         if reference.pixels != inputs.pixels:
             raise InputError(f"{arguments.reference}: save it in the same form as the inputs.")
@@ -41,7 +43,7 @@ def _deepgauge(arguments: argparse.Namespace, network: Network, inputs: Inputs) 
     return criteria
 
 
-def _layers(network: Network, coverage: Coverage) -> list[dict[str, Any]]:
+def _layers(network: Adaptable, coverage: Coverage) -> list[dict[str, Any]]:
     covered, nothing = coverage.by_layer(), np.zeros(0, bool)
     return [
         {
@@ -79,7 +81,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.scaling != "raw" and not 0 <= arguments.threshold <= 1:
         raise InputError("Scaled values lie in 0 to 1. Give such a --threshold, or --scaling raw.")
     (model,), inputs = load(arguments, [arguments.model], arguments.inputs)
-    network = as_network(model)
+    network = with_layers(model)
     coverage = Coverage(
         network, arguments.threshold, Definition(arguments.scaling, arguments.neurons)
     )

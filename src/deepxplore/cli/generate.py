@@ -16,8 +16,8 @@ from deepxplore.feature_rules import Rules
 from deepxplore.io.column_order import in_models_order
 from deepxplore.io.load import Inputs
 from deepxplore.io.rules import read_rules, write_rules
-from deepxplore.networks.keras_preprocessing import UNITS
 from deepxplore.networks.model import Task
+from deepxplore.networks.preprocessing import UNITS
 from deepxplore.search.engine import Interrupted
 from deepxplore.search.oracles import Tolerance
 from deepxplore.suites import examples
@@ -27,7 +27,17 @@ from deepxplore.suites.saved import require_writable, unfinished_at
 from deepxplore.suites.suite import Suite
 
 GALLERY_ROWS = 60
-_SETTINGS = ("target", "max_steps", "seed", "step", "lambda1", "lambda2", "threshold")
+_SETTINGS = (
+    "target",
+    "max_steps",
+    "seed",
+    "step",
+    "lambda1",
+    "lambda2",
+    "threshold",
+    "epsilon",
+    "margin",
+)
 
 
 def _beside(suite: Path) -> tuple[Path, Path, Path]:

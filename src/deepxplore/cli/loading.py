@@ -23,5 +23,6 @@ def load(
         preprocess=arguments.preprocess,
         task=task,
         channels=arguments.channels,
+        shape=arguments.input_shape,
         reading=reading_of(arguments),
     )

@@ -47,12 +47,13 @@ def _reading_options(parser: argparse.ArgumentParser) -> None:
     add("--decimal", choices=".,", metavar="MARK", help="the CSV file's decimal mark: . or ,")
     add("--header", choices=("yes", "no"), help="whether the CSV file's first row names columns")
     add("--channels", choices=("first", "last"), help="of an input; default: as the models say")
+    add("--input-shape", type=_COUNT, nargs="+", metavar="N", help="where no model states it")
     add("--key", help="which array of the .npz file")
 
 
 def _coverage(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("model", type=Path, help="a .keras or whole-model .h5 file")
+    add("model", type=Path, help="a .keras or .h5 file, or package.module:function")
     add("inputs", type=Path, help=_INPUTS)
     add("--threshold", type=_number(float, -math.inf), default=0.0, metavar="T", help="default: 0")
     add("--scaling", choices=("scale-average", "average-scale", "raw"), default="scale-average")
@@ -74,7 +75,13 @@ def _generate(parser: argparse.ArgumentParser) -> None:
     from deepxplore.search.methods.registry import METHODS
 
     add = parser.add_argument
-    add("models", type=Path, nargs="+", metavar="MODEL", help="two or more .keras or .h5 files")
+    add(
+        "models",
+        type=Path,
+        nargs="+",
+        metavar="MODEL",
+        help="two or more: .keras, .h5, .tflite or .onnx files, or package.module:function",
+    )
     add("--seeds", type=Path, required=True, metavar="INPUTS", help=_INPUTS)
     add("--constraint", required=True, choices=(*CONSTRAINTS, "features"))
     add("--out", type=Path, required=True, metavar="SUITE.h5", help="a gallery goes beside it")
@@ -95,6 +102,8 @@ def _generate(parser: argparse.ArgumentParser) -> None:
     add("--column-order", choices=("seeds", "rules"), help="the one that the models take")
     add("--size", type=_COUNT, help="the side of the rectangle or the dirt, in pixels")
     add("--bounds", type=float, nargs=2, metavar=("LOW", "HIGH"), help="default: the seeds' range")
+    add("--epsilon", type=_WEIGHT, metavar="E", help="the most that a value may move, in its unit")
+    add("--margin", type=_number(float, 0, 1), metavar="P", help="the lead that each answer needs")
     add("--task", choices=("classes", "multi-label", "regression"), help="default: worked out")
     add("--tolerance", type=_WEIGHT, help="makes the models regressors, which differ beyond this")
     add("--step", type=_WEIGHT, help="in 255ths of the range, or in deviations of a feature")

@@ -1,5 +1,6 @@
 """The interface between the engine and a kind of input."""
 
+import copy
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ import numpy as np
 
 from deepxplore import rows
 from deepxplore.constraints.draws import Draws
+from deepxplore.errors import InputError
 from deepxplore.rows import Array, Rows
 from deepxplore.subclasses import built_in_base, overrides
 
@@ -85,6 +87,11 @@ class Constraint(ABC):
 class BuiltIn(Constraint):
     """A constraint for which a method may have moves of its own."""
 
+    epsilon: float | None = None  # the most that a value may move
+
+    def describe(self) -> dict[str, Any]:
+        return super().describe() | ({} if self.epsilon is None else {"epsilon": self.epsilon})
+
     def fitted(
         self, seeds: Rows, channels_first: bool = False, columns: Sequence[str] | None = None
     ) -> Self:
@@ -110,3 +117,14 @@ def variant(constraint: Constraint, variants: Mapping[type[BuiltIn], type[BuiltI
     varied = object.__new__(form if kind is base else _joined(kind, form))
     vars(varied).update(vars(constraint))
     return varied
+
+
+def within(constraint: Constraint, epsilon: float) -> Constraint:
+    """A copy under which no value moves by more than `epsilon`."""
+    if not 0 < epsilon < np.inf:
+        raise InputError(f"epsilon is {epsilon}. Give a number above 0.")
+    if not isinstance(constraint, BuiltIn) or constraint.columns is not None:
+        raise InputError(f"The constraint '{constraint.name}' has no epsilon. Leave it out.")
+    narrowed = copy.copy(constraint)
+    narrowed.epsilon = float(epsilon)
+    return narrowed

@@ -67,6 +67,9 @@ class Features(BuiltIn):
         """The rules' bounds, widened to the seed's own value."""
         low = np.where(self.rules.may_fall, self.rules.low, np.inf)
         high = np.where(self.rules.may_rise, self.rules.high, -np.inf)
+        if self.epsilon is not None:
+            reach = np.where(self.rules.whole, np.floor(self.epsilon), self.epsilon)
+            low, high = np.maximum(low, seeds - reach), np.minimum(high, seeds + reach)
         return np.minimum(low, seeds), np.maximum(high, seeds)
 
     def valid(self, state: Array, seeds: Array) -> Array:
@@ -95,7 +98,7 @@ class Features(BuiltIn):
         rules = {name: getattr(self.rules, name) for name in arrays}
         if self.rules.group is not None:
             rules["group"] = self.rules.group.tolist()
-        return {"name": self.name, "features": list(self.rules.names), **rules}
+        return super().describe() | {"features": list(self.rules.names), **rules}
 
 
 class AddFeatures(BuiltIn):

@@ -103,13 +103,21 @@ class Unconstrained(BuiltIn):
         return np.asarray(walk.state + step * self.stride * gradient)
 
     def limits(self, seeds: Array) -> Bounds:
-        return self.bounds
+        """The bounds, narrowed to within `epsilon` of the seeds."""
+        if self.epsilon is None:
+            return self.bounds
+        start, reach = self.start(seeds), self.reach(seeds)
+        return np.maximum(self.bounds[0], start - reach), np.minimum(self.bounds[1], start + reach)
+
+    def reach(self, seeds: Array) -> float:
+        epsilon = np.inf if self.epsilon is None else self.epsilon
+        return epsilon if seeds.dtype.kind == "f" else float(np.floor(epsilon))
 
     def whole(self, values: Array) -> Array:
         return np.asarray(np.rint(values))
 
     def valid(self, state: Array, seeds: Array) -> Array:
-        clipped = np.clip(state, *self.bounds)
+        clipped = np.clip(state, *self.limits(seeds))
         return (clipped if seeds.dtype.kind == "f" else self.whole(clipped)).astype(seeds.dtype)
 
     def out_of_range(self, state: Array, seeds: Array) -> Array:
@@ -119,7 +127,7 @@ class Unconstrained(BuiltIn):
     def describe(self) -> dict[str, Any]:
         bounds = [np.ravel(end).tolist() if np.ndim(end) else end for end in self.bounds]
         layout = {"channels_first": True} if self.channels_first else {}
-        return {"name": self.name, "bounds": bounds, **layout}
+        return super().describe() | {"bounds": bounds, **layout}
 
 
 class Light(Unconstrained):
@@ -150,6 +158,7 @@ class Light(Unconstrained):
         shift = rows.flat(state)[:, 0] - rows.flat(seeds)[:, 0]
         if seeds.dtype.kind != "f":
             shift = self.whole(shift)
+        shift = np.clip(shift, -self.reach(seeds), self.reach(seeds))
         return np.asarray(np.clip(seeds + rows.per_row(shift, seeds), *self.bounds), seeds.dtype)
 
 

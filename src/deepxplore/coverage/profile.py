@@ -10,7 +10,7 @@ from deepxplore.io.load import AnyInputs
 from deepxplore.io.models import ModelSource, inputs_for, is_path, open_model, prepared_for
 from deepxplore.networks.definition import DEEPXPLORE, Definition
 from deepxplore.networks.model import Model, checked
-from deepxplore.networks.runtimes import as_network
+from deepxplore.networks.runtimes import with_layers
 from deepxplore.rows import Array, Rows
 
 
@@ -20,15 +20,15 @@ def activations(
     """Each neuron's value for each input, as (input, neuron).
 
     Args:
-        model: A `Model` with neurons, a Keras model, or the path of one.
+        model: A Keras or PyTorch model, the path of one, or a `Model` with neurons.
         inputs: In any form that `generate` takes.
-        definition: What a neuron is. Any but the default needs a Keras model.
+        definition: What a neuron is. Any but the default needs a Keras or PyTorch model.
     """
     return neuron_values(*_prepared(open_model(model), is_path(model), inputs), definition)
 
 
 def _prepared(model: Model, from_file: bool, given: AnyInputs) -> tuple[Model, Rows]:
-    inputs = inputs_for(model, given)
+    inputs = inputs_for([model], given)
     if rows.count(inputs.rows):
         (model,) = prepared_for(inputs, [model], [from_file], None)
     return model, inputs.rows
@@ -36,9 +36,11 @@ def _prepared(model: Model, from_file: bool, given: AnyInputs) -> tuple[Model, R
 
 def neuron_values(model: Model, inputs: Rows, definition: Definition = DEEPXPLORE) -> Array:
     if not model.neurons:
-        raise InputError(f"{model.name}: no layer counts as neurons. Choose a deeper model.")
+        raise InputError(
+            f"{model.name}: no layer counts as neurons. Name a deeper Keras or PyTorch model."
+        )
     if definition != DEEPXPLORE:
-        return as_network(model).activations(inputs, definition)
+        return with_layers(model).activations(inputs, definition)
     parts = [
         checked(model, "activations", model.activations(batch), (rows.count(batch), model.neurons))
         for batch in rows.batches(inputs, model.batch_size)
@@ -64,9 +66,9 @@ class Coverage:
     """Tracks which neurons have been active for some input.
 
     Args:
-        model: A `Model` with neurons, a Keras model, or the path of one.
+        model: A Keras or PyTorch model, the path of one, or a `Model` with neurons.
         threshold: A neuron is active when its value is strictly above this.
-        definition: What a neuron is. Any but the default needs a Keras model.
+        definition: What a neuron is. Any but the default needs a Keras or PyTorch model.
 
     Attributes:
         covered: For each neuron, whether it has been active.
@@ -79,15 +81,23 @@ class Coverage:
             raise InputError("The threshold is NaN. Give a number.")
         self.network, self._from_file = open_model(model), is_path(model)
         self.threshold, self.definition = threshold, definition
-        neurons = self.network.neurons if definition == DEEPXPLORE else sum(self._sizes().values())
+        self._clear()
+
+    def _clear(self) -> None:
+        is_plain = self.definition == DEEPXPLORE or not self.network.neurons
+        neurons = self.network.neurons if is_plain else sum(self._sizes().values())
         self.covered = np.zeros(neurons, bool)
 
     def _sizes(self) -> dict[str, int]:
-        return {each.name: self.definition.size(each) for each in as_network(self.network).layers}
+        return {each.name: self.definition.size(each) for each in with_layers(self.network).layers}
 
     def update(self, inputs: AnyInputs) -> "Coverage":
         """Add the neurons that `inputs` activate, and return this tracker."""
-        for values in stream(*_prepared(self.network, self._from_file, inputs), self.definition):
+        model, prepared = _prepared(self.network, self._from_file, inputs)
+        if not len(self.covered):  # a PyTorch model shows its neurons only once it has an input
+            self.network = model
+            self._clear()
+        for values in stream(model, prepared, self.definition):
             self.add(values)
         return self
 
@@ -101,7 +111,7 @@ class Coverage:
         return float(self.covered.mean())
 
     def by_layer(self) -> dict[str, Array]:
-        """For each layer of a Keras model that counts, which of its neurons are covered."""
+        """For each layer that counts, which of its neurons are covered."""
         sizes = self._sizes()
         parts = np.split(self.covered, np.cumsum(list(sizes.values()))[:-1])
         return dict(zip(sizes, parts, strict=True))

@@ -17,7 +17,7 @@ from deepxplore import files, rows
 from deepxplore.errors import InputError, notice
 from deepxplore.io import arrays, pictures, tables
 from deepxplore.io.cells import plain
-from deepxplore.layout import PIXELS, Span, is_picture_shape, is_signal
+from deepxplore.layout import PIXELS, Span, is_picture_shape, is_signal, looks_channels_first
 from deepxplore.rows import Array, Rows
 
 # A path, or anything that NumPy, pandas or SciPy can hold with one input a row.
@@ -82,16 +82,45 @@ class Inputs:
         return self
 
 
+def is_array(given: AnyInputs) -> bool:
+    """Whether the inputs have a shape of their own, as pictures and tables do not."""
+    if isinstance(given, str | os.PathLike):
+        return Path(given).suffix.lower() in (".npy", ".npz")
+    is_paths = isinstance(given, list | tuple) and given and isinstance(given[0], str | os.PathLike)
+    return not (is_paths or isinstance(given, pd.DataFrame))
+
+
+def _own_shape(given: AnyInputs, reading: Reading) -> tuple[int, ...]:
+    is_file = isinstance(given, str | os.PathLike)
+    if isinstance(given, pd.DataFrame):
+        return tables.from_frame(given, reading.ignore_columns).values.shape[1:]
+    if is_file and not Path(given).exists():
+        raise InputError(f"{given}: no such file or folder. Check the path.")
+    if is_array(given):
+        values = arrays.read_array(Path(given), reading.key) if is_file else _in_memory(given)
+        return tuple(values.shape[1:])
+    if is_file and Path(given).suffix.lower() in tables.SUFFIXES:
+        options = (reading.ignore_columns, reading.decimal, reading.header)
+        return tables.read_table(Path(given), *options).values.shape[1:]
+    raise InputError(
+        "No model says what size of picture it takes. Give that as --input-shape 224 224 3, or "
+        "as `input_shape` to `load_model`."
+    )
+
+
 def load_inputs(
     given: AnyInputs,
-    shape: tuple[int, ...],
-    channels_first: bool = False,
+    shape: tuple[int, ...] | None,
+    channels_first: bool | None = False,
     reading: Reading | None = None,
 ) -> Inputs:
-    """`shape` and `channels_first` are the model's."""
+    """`shape` and `channels_first` are the model's. With None, the inputs' own hold."""
     reading = reading or Reading()
     if isinstance(given, Inputs):
         return given
+    shape = shape or _own_shape(given, reading)
+    if channels_first is None:
+        channels_first = looks_channels_first(shape)
     if isinstance(given, str | os.PathLike):
         inputs = _from_path(Path(given), shape, channels_first, reading)
     elif isinstance(given, pd.DataFrame):

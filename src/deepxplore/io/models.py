@@ -1,55 +1,126 @@
 """The one way in for models, with the inputs that they are to be given."""
 
+import functools
+import importlib
 import os
+import re
+import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
+from deepxplore import rows
 from deepxplore.errors import InputError
-from deepxplore.io.load import AnyInputs, Inputs, Reading, load_inputs
+from deepxplore.io.load import AnyInputs, Inputs, Reading, is_array, load_inputs
+from deepxplore.io.preprocessing import choose_preprocessing, for_values
+from deepxplore.layout import looks_channels_first
+from deepxplore.networks.adaptable import Adaptable
+from deepxplore.networks.foreign import Foreign
+from deepxplore.networks.lite import Lite
 from deepxplore.networks.model import Channels, Model, Task, has_channels_first
-from deepxplore.networks.runtimes import AnyModel, as_model, as_network, is_keras
+from deepxplore.networks.onnx import Onnx
+from deepxplore.networks.runtimes import AnyModel, as_model
 
 ModelSource: TypeAlias = "AnyModel | str | os.PathLike[str]"
+_EXPORTS = {".tflite": Lite, ".onnx": Onnx}
+_PICKLES = (".pt", ".pth", ".pkl", ".ckpt", ".bin", ".joblib")
 
 
 def is_path(source: object) -> bool:
     return isinstance(source, str | os.PathLike)
 
 
+def _made_by(name: str) -> Any:
+    """What the user's `package.module:function` returns. The working folder is searched too."""
+    module, function = name.split(":")
+    if "" not in sys.path:
+        sys.path.append("")
+    try:
+        return functools.reduce(getattr, function.split("."), importlib.import_module(module))()  # type: ignore[operator]
+    except Exception as error:  # a user's code may raise anything
+        raise InputError(
+            f"{name}: {type(error).__name__}: {error}. Name a function that takes no argument and "
+            "returns a model."
+        ) from error
+
+
 def open_model(
     source: ModelSource, task: Task | None = None, channels: Channels | None = None
 ) -> Model:
-    """Its preprocessing is settled by `prepared_for`."""
+    """Its preprocessing, and for some runtimes its input, are settled by `prepared_for`."""
     if not isinstance(source, str | os.PathLike):
-        return as_model(source, task)
+        return as_model(source, task, channels=channels)
+    path, suffix = Path(source), Path(source).suffix.lower()
+    if re.fullmatch(r"[\w.]+:[\w.]+", str(source)) and not path.exists():
+        return as_model(_made_by(str(source)), task, str(source), channels)
+    if not path.exists():
+        raise InputError(f"{path}: no such file. Check the path of the model.")
+    if suffix in _EXPORTS:
+        return _EXPORTS[suffix](path, "none", task)
+    if suffix in _PICKLES:
+        raise InputError(
+            f"{path}: such a file may be a pickle, which is never loaded. Write a function that "
+            "loads the model, and name it as package.module:function."
+        )
     from deepxplore.io.model_files import load_model
-    from deepxplore.networks.keras_network import Network
 
-    return Network(load_model(Path(source)), name=str(source), task=task, channels=channels)
+    return as_model(load_model(path), task, str(source), channels)
 
 
-def inputs_for(model: Model, given: AnyInputs, reading: Reading | None = None) -> Inputs:
-    return load_inputs(given, model.input_shape, has_channels_first(model), reading)
+def _fixed(models: Sequence[Model]) -> Model | None:
+    """The first model whose input and task are its own. Foreign ones follow it."""
+    return next((model for model in models if not isinstance(model, Foreign)), None)
+
+
+def inputs_for(
+    models: Sequence[Model],
+    given: AnyInputs,
+    reading: Reading | None = None,
+    channels: Channels | None = None,
+    shape: Sequence[int] | None = None,
+) -> Inputs:
+    if fixed := _fixed(models):
+        return load_inputs(given, fixed.input_shape, has_channels_first(fixed), reading)
+    # An array keeps its own layout, which these models can take.
+    if not shape and not is_array(given):
+        shape = next((model.input_shape for model in models if model.input_shape), None)
+    first = None if channels is None else channels == "first"
+    if shape and first is None:
+        first = looks_channels_first(shape)
+    return load_inputs(given, tuple(shape) if shape else None, first, reading)
 
 
 def prepared_for(
-    inputs: Inputs, models: Sequence[Model], from_file: Sequence[bool], preprocess: str | None
+    inputs: Inputs, models: Sequence[Model], named: Sequence[bool], preprocess: str | None
 ) -> list[Model]:
-    """A model from a file must be told what pixels it expects. Any other keeps its own mode."""
-    if not any(map(is_keras, models)) and not preprocess:
-        return list(models)
-    from deepxplore.io.preprocessing import choose_preprocessing, for_values
+    """A model that was `named` must be told what pixels it expects. Any other keeps its mode."""
+    ours = {n: model for n, model in enumerate(models) if isinstance(model, Adaptable)}
+    listed = (preprocess or "").split(",")
+    if (
+        len(listed) == len(models) > len(ours) > 0
+    ):  # a `Model` of the user's takes inputs as they are
+        preprocess = ",".join(listed[n] for n in ours)
+    asked = {n: x for n, x in ours.items() if preprocess or (named[n] and x.preprocess == "none")}
+    modes = dict(
+        zip(asked, choose_preprocessing([*asked.values()], preprocess, inputs), strict=True)
+    )
+    prepared = list(models)
+    for n, model in ours.items():
+        prepared[n] = model.preprocessing(modes.get(n) or for_values(model.preprocess, inputs))
+    return settled(prepared, inputs)
 
-    asked = {n: as_network(x) for n, x in enumerate(models) if from_file[n] or preprocess}
-    chosen = choose_preprocessing([(x.name, x.model) for x in asked.values()], preprocess, inputs)
-    modes = dict(zip(asked, chosen, strict=True))
-    return [
-        as_network(x).preprocessing(modes.get(n) or for_values(x.preprocess, inputs))
-        if is_keras(x)
-        else x
-        for n, x in enumerate(models)
-    ]
+
+def settled(models: Sequence[Model], inputs: Inputs) -> list[Model]:
+    prepared = list(models)
+    for n, model in enumerate(models):
+        if not isinstance(model, Foreign) or not rows.count(inputs.rows):
+            continue
+        peer = _fixed(models) or (prepared[0] if n else None)
+        if peer or not model.output_size or model.input_shape != inputs.rows.shape[1:]:
+            sample = inputs.rows[:8]
+            sample = sample.toarray() if rows.is_sparse(sample) else sample
+            prepared[n] = model.settled(sample, peer)
+    return prepared
 
 
 def load_all(
@@ -59,10 +130,11 @@ def load_all(
     preprocess: str | None = None,
     task: Task | None = None,
     channels: Channels | None = None,
+    shape: Sequence[int] | None = None,
     reading: Reading | None = None,
 ) -> tuple[list[Model], Inputs]:
     if is_path(sources) or not hasattr(sources, "__iter__") or not (sources := list(sources)):
         raise InputError("The models are not a list. Give them as [first, second].")
     models = [open_model(source, task, channels) for source in sources]
-    inputs = inputs_for(models[0], given, reading)
+    inputs = inputs_for(models, given, reading, channels, shape)
     return prepared_for(inputs, models, list(map(is_path, sources)), preprocess), inputs

@@ -4,24 +4,11 @@ from collections.abc import Sequence
 
 from deepxplore.errors import InputError, notice
 from deepxplore.io.load import Inputs
-from deepxplore.networks.backend import keras
+from deepxplore.networks.adaptable import Adaptable
 
 MODES = ("none", "unit", "tf", "torch", "caffe")
 # What each mode can make of pixels.
 _RESULTS = {"unit": (0, 1), "tf": (-1, 1), "torch": (-2.2, 2.7), "caffe": (-124, 152)}
-_RESCALERS = ("Rescaling", "Normalization", "Preprocess")
-
-
-def _carries_preprocessing(model: keras.Model) -> bool:
-    """Whether a rescaling layer comes before the first layer that has learnt anything."""
-    for layer in model.layers:
-        if type(layer).__name__ in _RESCALERS:
-            return True
-        if isinstance(layer, keras.Model) and _carries_preprocessing(layer):
-            return True
-        if layer.weights:
-            return False
-    return False
 
 
 def for_values(mode: str, inputs: Inputs) -> str:
@@ -39,7 +26,7 @@ def for_values(mode: str, inputs: Inputs) -> str:
 
 
 def choose_preprocessing(
-    models: Sequence[tuple[str, keras.Model]], named: str | None, inputs: Inputs
+    models: Sequence[Adaptable], named: str | None, inputs: Inputs
 ) -> list[str]:
     """A mode for each model. `named` is one mode for all, or one for each, joined by commas."""
     modes = named.split(",") if named else []
@@ -50,13 +37,15 @@ def choose_preprocessing(
         )
     applied = {mode: for_values(mode, inputs) for mode in dict.fromkeys(modes)}
     modes = [applied[mode] for mode in modes] * (len(models) if len(modes) == 1 else 1)
-    for index, (name, model) in enumerate(models):
-        carries = _carries_preprocessing(model)
-        if not modes and not carries and inputs.pixels:
+    # An export, whose layers cannot be seen, is taken to begin as its source does.
+    has_source = any(model.rescales for model in models)
+    for index, model in enumerate(models):
+        name, carries = model.name, model.rescales
+        if not modes and inputs.pixels and not (has_source if carries is None else carries):
             raise InputError(
-                f"{name}: the model has no layer that rescales pixels, so say what it expects: "
+                f"{name}: no layer is seen to rescale pixels, so say what it expects: "
                 "--preprocess none (0 to 255), unit (0 to 1), tf (-1 to 1), torch or caffe. "
-                "In Python, give `preprocess` to `load_network`."
+                "In Python, give `preprocess` to `load_model`."
             )
         if modes and carries and modes[index] != "none":
             notice(f"{name} rescales its input too, after '{modes[index]}'.")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -9,10 +10,41 @@ from deepxplore.errors import InputError
 
 if TYPE_CHECKING:
     from deepxplore.networks.backend import Tensor
-    from deepxplore.networks.keras_layers import Layer
 
 
 SCALINGS = ("scale-average", "average-scale", "raw")
+
+
+@dataclass(frozen=True)
+class Layer:
+    """One line of a model's inventory. A layer that is called twice has a line for each call."""
+
+    name: str
+    kind: str
+    shape: tuple[int, ...]
+    channels_first: bool
+    left_out: str  # why the layer does not count; empty if it does
+
+    @property
+    def channels(self) -> int:
+        return self.shape[0 if self.channels_first else -1] if self.shape else 1
+
+    @property
+    def units(self) -> int:
+        return math.prod(self.shape)
+
+    @property
+    def neurons(self) -> int:
+        return 0 if self.left_out else self.channels
+
+    def by_channel(self, output: Tensor) -> Tensor:
+        """The layer's output as (row, position, channel), for TensorFlow."""
+        from deepxplore.networks.backend import tf
+
+        output, positions = tf.cast(output, tf.float32), self.units // self.channels
+        if self.channels_first:
+            return tf.transpose(tf.reshape(output, (-1, self.channels, positions)), (0, 2, 1))
+        return tf.reshape(output, (-1, positions, self.channels))
 
 
 @dataclass(frozen=True)

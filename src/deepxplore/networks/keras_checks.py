@@ -1,9 +1,11 @@
-"""What a Keras model must be, to be tested at all."""
+"""What is asked of a Keras model before it is run."""
 
 import numpy as np
 
 from deepxplore.errors import InputError
 from deepxplore.networks.backend import keras, tf
+
+_RESCALERS = ("Rescaling", "Normalization", "Preprocess")
 
 
 def only_input(model: keras.Model, name: str) -> keras.KerasTensor:
@@ -41,3 +43,15 @@ def require_finite_weights(model: keras.Model, name: str) -> None:
                     f"{name}: its weights '{weight.path}' hold NaN or infinite values. "
                     "Train it again, or use an earlier checkpoint."
                 )
+
+
+def rescales(model: keras.Model) -> bool:
+    """Whether a rescaling layer comes before the first layer that has learnt anything."""
+    for layer in model.layers:
+        if type(layer).__name__ in _RESCALERS:
+            return True
+        if isinstance(layer, keras.Model) and rescales(layer):
+            return True
+        if layer.weights:
+            return False
+    return False

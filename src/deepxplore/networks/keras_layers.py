@@ -5,12 +5,12 @@ import functools
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from deepxplore.networks.backend import Tensor, keras, tf
+from deepxplore.networks.definition import Layer
 
 Listener = Callable[[keras.Layer, Tensor], Tensor]
 Replacement = tuple[keras.Layer, Callable[..., Any]]  # a layer, and its new `call`
@@ -32,36 +32,6 @@ _NOT_NEURONS = {
 IDLE = ("only reshapes", "only drops out")
 _ON_THE_LAST_AXIS = (*_WHOLE, keras.layers.Dense, keras.layers.Reshape, keras.layers.Flatten)
 _NORMALISERS = (keras.layers.BatchNormalization, keras.layers.GroupNormalization)
-
-
-@dataclass(frozen=True)
-class Layer:
-    """One line of a model's inventory. A layer that is called twice has a line for each call."""
-
-    name: str
-    kind: str
-    shape: tuple[int, ...]
-    channels_first: bool
-    left_out: str  # why the layer does not count; empty if it does
-
-    @property
-    def channels(self) -> int:
-        return self.shape[0 if self.channels_first else -1] if self.shape else 1
-
-    @property
-    def units(self) -> int:
-        return math.prod(self.shape)
-
-    @property
-    def neurons(self) -> int:
-        return 0 if self.left_out else self.channels
-
-    def by_channel(self, output: Tensor) -> Tensor:
-        """The layer's output as (row, position, channel)."""
-        output, positions = tf.cast(output, tf.float32), self.units // self.channels
-        if self.channels_first:
-            return tf.transpose(tf.reshape(output, (-1, self.channels, positions)), (0, 2, 1))
-        return tf.reshape(output, (-1, positions, self.channels))
 
 
 def leaves(parent: keras.Layer, prefix: str = "") -> Iterator[tuple[str, keras.Layer]]:

@@ -1,23 +1,22 @@
 """A Keras model as coverage and the search see it: natural inputs in, answers and neurons out."""
 
-import copy
 import dataclasses
 import functools
 import hashlib
 from collections.abc import Callable, Collection
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from deepxplore import files, rows
 from deepxplore.errors import InputError, require_choice
 from deepxplore.networks import keras_checks, keras_layers, keras_preprocessing
+from deepxplore.networks.adaptable import Adaptable
 from deepxplore.networks.backend import Tensor, gpu_memory, keras, padded, tf, unpadded
 from deepxplore.networks.definition import DEEPXPLORE, Definition
 from deepxplore.networks.keras_outputs import Head
 from deepxplore.networks.model import (
     Channels,
-    Model,
     Task,
     has_channels_first,
     not_finite,
@@ -39,7 +38,7 @@ class Pass(NamedTuple):
     layers: list[Tensor]  # the outputs of the layers that count
 
 
-class Network(Model):
+class Network(Adaptable):
     """A Keras model, with gradients and neurons.
 
     Args:
@@ -64,8 +63,7 @@ class Network(Model):
     ) -> None:
         if not isinstance(model, keras.Model):
             raise InputError(
-                f"A {type(model).__name__} is not a model. Give a Keras model, the path of one, or "
-                "a subclass of `Model`."
+                f"A {type(model).__name__} is not a Keras model. `load_model` takes other kinds."
             )
         require_choice("task", task or "classes", Task)
         require_choice("channels", channels or "last", Channels)
@@ -82,8 +80,9 @@ class Network(Model):
         self._compiled: dict[object, Callable[[Tensor], Tensor]] = {}
         keras_checks.require_finite_weights(model, self.name)
         self._probe(channels)
-        self._stated: Task | None = "regression" if regression else task
-        self._set_task(self._stated or self._head.likely_task)
+        self.rescales = keras_checks.rescales(model)
+        self.stated_task = "regression" if regression else task
+        self._set_task(self.stated_task or self._head.likely_task)
         first = model.layers[1] if len(model.layers) > 1 else None
         if isinstance(first, keras_preprocessing.PreprocessFeatures):
             self.encoding = first.encoding()
@@ -134,37 +133,14 @@ class Network(Model):
         self._is_binary = task == "classes" and self._head.width == 1
         self.output_size = 2 if self._is_binary else self._head.width
 
-    def for_task(self, task: Task) -> "Network":
-        """The same model, with its output read as the `task` has it."""
-        if task == self.task:
-            return self
-        if self._stated:
-            raise InputError(
-                f"{self.name}: its task is given as '{self._stated}', and the oracle is for "
-                f"'{task}'. Change one of the two."
-            )
-        other = self._copy()
-        other._set_task(task)
-        return other
-
-    def preprocessing(self, mode: str) -> "Network":
-        """The same model, expecting this of pixels."""
-        if mode == self.preprocess:
-            return self
+    def _set_preprocessing(self, mode: str) -> None:
         keras_preprocessing.preprocess(tf.zeros((1, *self.input_shape)), mode)  # it must fit
-        other = self._copy()
-        other.preprocess = mode
-        return other
+        self.preprocess = mode
 
-    def _copy(self) -> "Network":
-        other = copy.copy(self)
+    def _copy(self) -> Self:
+        other = super()._copy()
         other._compiled = {}
         return other
-
-    @property
-    def layers(self) -> list[keras_layers.Layer]:
-        """The layers whose outputs are neurons."""
-        return [layer for layer in self.inventory if not layer.left_out]
 
     @functools.cached_property
     def batch_size(self) -> int:  # type: ignore[override]

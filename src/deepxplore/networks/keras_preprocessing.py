@@ -6,10 +6,8 @@ import numpy as np
 
 from deepxplore.errors import InputError
 from deepxplore.networks.backend import Tensor, keras, tf
+from deepxplore.networks.preprocessing import UNITS
 from deepxplore.rows import Array
-
-# Grey levels in one unit of the model's input.
-UNITS = {"none": 1.0, "unit": 255.0, "tf": 127.5, "torch": 255 * 0.226, "caffe": 1.0}
 
 
 def preprocess(pixels: Tensor, mode: str) -> Tensor:

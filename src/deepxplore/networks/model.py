@@ -18,7 +18,7 @@ Channels: TypeAlias = Literal["first", "last"]
 class Model(ABC):
     """A model under test. Implement `predict`; gradients and neurons are optional.
 
-    A model with no `gradient` is judged, but does not steer a search. One with `neurons` and
+    A classifier with no `gradient` borrows the other models' in a search. One with `neurons` and
     `activations` has a coverage, and with `neuron_gradient` a search can aim at its neurons.
     Every method is given a batch of inputs in their natural form, such as uint8 pixels.
 
@@ -153,7 +153,8 @@ def require_gradients(models: Sequence[Model], seeds: Rows) -> None:
     if not steering:
         raise InputError(
             f"{models[0].name}: neither it nor another model has a gradient, which this method "
-            "climbs. Give one a `gradient` method, or use a method whose `score` is None."
+            "climbs. Add a Keras or PyTorch model, such as the one it was exported from; or search "
+            "with `strong` and the constraint `light`, which needs none."
         )
     for model in steering:
         inputs = seeds[: min(model.batch_size, 16)]

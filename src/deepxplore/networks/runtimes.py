@@ -1,28 +1,62 @@
 """From what users hand over to a `Model`. A runtime is imported only when it is needed."""
 
+import functools
 import sys
-from typing import TYPE_CHECKING, TypeAlias, cast
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from deepxplore.errors import InputError
-from deepxplore.networks.model import Model, Task
+from deepxplore.networks.adaptable import Adaptable
+from deepxplore.networks.function import Function
+from deepxplore.networks.model import Channels, Model, Task
+from deepxplore.rows import Array
 
 if TYPE_CHECKING:
     from deepxplore.networks.backend import keras
     from deepxplore.networks.keras_network import Network
 
-AnyModel: TypeAlias = "Model | keras.Model"
+AnyModel: TypeAlias = "Model | keras.Model | Callable[[Array], Array]"
 
 
-def as_model(model: AnyModel, task: Task | None = None) -> Model:
-    """A Keras model is read for the `task`, if that is known. Any other says what it is itself."""
-    if not isinstance(model, Model):
+def _is_of(model: object, library: str, *path: str) -> bool:
+    """Imports nothing: there can be no such model before its library is loaded."""
+    module = sys.modules.get(library)
+    return module is not None and isinstance(model, functools.reduce(getattr, path, module))  # type: ignore[arg-type]
+
+
+def as_model(
+    model: AnyModel,
+    task: Task | None = None,
+    name: str | None = None,
+    channels: Channels | None = None,
+) -> Model:
+    """It is read for the `task`, if that is known. A user's `Model` says for itself."""
+    if isinstance(model, Adaptable):
+        return model.for_task(task) if task else model
+    if isinstance(model, Model):
+        if task == "classes" and model.output_size < 2:
+            raise InputError(f"{model.name}: it has one output. Make it give one for each class.")
+        return model
+    if _is_of(model, "keras", "Model"):
         from deepxplore.networks.keras_network import Network
 
-        return Network(model, task=task)
-    if task and is_keras(model):
-        return as_network(model).for_task(task)
-    if task == "classes" and model.output_size < 2:
-        raise InputError(f"{model.name}: it has one output. Make it give one for each class.")
+        return Network(model, name=name, task=task, channels=channels)
+    name = name or getattr(model, "__name__", type(model).__name__)
+    if _is_of(model, "torch", "nn", "Module"):
+        from deepxplore.networks.torch_network import TorchNetwork
+
+        return TorchNetwork(cast(Any, model), name, "none", task)
+    if not callable(model):
+        raise InputError(
+            f"{name}: this is not a model. Give a Keras or PyTorch model, a function, a `Model`, "
+            "or the path of a .keras, .h5, .tflite or .onnx file."
+        )
+    return Function(model, name, "none", task)
+
+
+def with_layers(model: Model) -> Adaptable:
+    if not isinstance(model, Adaptable) or not model.inventory:
+        raise InputError(f"{model.name}: its layers cannot be seen. Use a Keras or PyTorch model.")
     return model
 
 
@@ -33,7 +67,7 @@ def is_keras(model: Model) -> bool:
 
 
 def as_network(model: Model) -> "Network":
-    """For what needs to see the model's layers."""
+    """For what only Keras can do."""
     if not is_keras(model):
-        raise InputError(f"{model.name}: its layers are not known. Use the default `Definition`.")
+        raise InputError(f"{model.name}: this takes a Keras model. Name a .keras or .h5 file.")
     return cast("Network", model)

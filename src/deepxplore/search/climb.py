@@ -133,6 +133,11 @@ class Climb:
 
         agreed, outputs = aimed.outcome != DISPUTED, result.outputs
         found = self.is_found(aimed, outputs) & (aimed.steps > 0)
+        if self.settings.either_way:
+            other = replace(aimed, target=1 - aimed.target)
+            turned = self.is_found(other, outputs) & (aimed.steps > 0) & ~found
+            aimed = replace(aimed, target=np.where(turned, other.target, aimed.target))
+            found |= turned
         newly_apart = self.oracle.apart(outputs, aimed.target) & (aimed.first_apart < 0) & agreed
         judged = replace(
             aimed,

@@ -60,6 +60,7 @@ class Engine:
         score, columns = settings.method.score, constraint.columns
         # The paper's scores keep the term at lambda2 = 0, so that a sweep needs one trace.
         terms = Terms.under(oracle, score, with_neurons=settings.lambda2 > 0 or score != "margin")
+        terms = terms._replace(either_way=settings.either_way and score == "boundary")
         by_brightness = self.remembers and follows_brightness(
             self.models, constraint, settings.method
         )

@@ -1,5 +1,6 @@
 """When models count as disagreeing. `outputs` is always (row, model, output)."""
 
+import copy
 from abc import ABC, abstractmethod
 from typing import Any
 
@@ -55,7 +56,16 @@ def _is_target(outputs: Array, target: Array) -> Array:
     return np.asarray(np.arange(outputs.shape[1]) == target[:, None])
 
 
-class Classes(Oracle):
+class ByConfidence(Oracle):
+    """What the oracles of classifiers share."""
+
+    margin = 0.0  # the probability by which each model's answer must lead the next
+
+    def describe(self) -> dict[str, Any]:
+        return super().describe() | ({"margin": self.margin} if self.margin else {})
+
+
+class Classes(ByConfidence):
     """Classifiers differ when their most probable classes do."""
 
     name = "classes"
@@ -75,7 +85,8 @@ class Classes(Oracle):
         answers, is_target = self.answers(outputs), _is_target(outputs, target)
         apart = ((answers == answers[is_target][:, None]) == is_target).all(axis=1)
         second, first = np.partition(outputs[apart], -2, axis=2)[:, :, -2:].transpose(2, 0, 1)
-        apart[apart] = (first > second * (1 + CLEAR)).all(axis=1)
+        needed = self.margin and self.margin + CLEAR
+        apart[apart] = (first > second * (1 + CLEAR) + needed).all(axis=1)
         return np.asarray(apart)
 
     def found(self, outputs: Array, target: Array, direction: Array) -> Array:
@@ -84,7 +95,7 @@ class Classes(Oracle):
         return np.asarray(self.apart(outputs, target) & others_kept)
 
 
-class MultiLabel(Oracle):
+class MultiLabel(ByConfidence):
     """Multi-label classifiers differ when their sets of labels do: those above one half."""
 
     name = "multi-label"
@@ -105,7 +116,7 @@ class MultiLabel(Oracle):
     def apart(self, outputs: Array, target: Array) -> Array:
         answers, is_target = self.answers(outputs), _is_target(outputs, target)
         as_target = (answers == answers[is_target][:, None]).all(axis=2)
-        is_clear = (np.abs(outputs - 0.5) > CLEAR).all(axis=(1, 2))
+        is_clear = (np.abs(outputs - 0.5) > CLEAR + self.margin / 2).all(axis=(1, 2))
         return np.asarray((as_target == is_target).all(axis=1) & is_clear)
 
     def found(self, outputs: Array, target: Array, direction: Array) -> Array:
@@ -202,3 +213,15 @@ def usual_oracle(model: Model) -> Oracle:
             "gives logits, say so: --task classes, or oracle=Classes()."
         )
     return MultiLabel() if model.multi_label else Classes()
+
+
+def with_margin(oracle: Oracle, probability: float) -> Oracle:
+    if not 0 <= probability < 1:
+        raise InputError(f"margin is {probability}. Give a probability from 0 to below 1.")
+    if not probability:
+        return oracle
+    if not isinstance(oracle, ByConfidence):
+        raise InputError("A margin is for classifiers. For regressors, raise the tolerance.")
+    stricter = copy.copy(oracle)
+    stricter.margin = float(probability)
+    return stricter

@@ -34,6 +34,7 @@ class Settings:
     max_found: int | None = None
     # Draw the goals that a guided search would, though they have no weight: for a control.
     always_track: bool = False
+    either_way: bool = False  # of two models, whichever leaves becomes the target
 
     def __post_init__(self) -> None:
         require_choice("found_when", self.method.found_when, FoundWhen)
@@ -74,4 +75,5 @@ class Settings:
             **fields("max_steps", "target", "seed", "block"),
             **self.method.describe(),
             **fields("cycles", "coverage_goal", "step_budget", "max_found"),
+            **(fields("either_way") if self.either_way else {}),
         }

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from deepxplore import rows
 from deepxplore.layout import channels_last
 from deepxplore.rows import Array
 from deepxplore.suites.suite import Suite
@@ -73,6 +74,15 @@ def _feature_rules(suite: Suite) -> Array:
         valid &= (members != 0).sum(axis=1) == 1
         valid &= members.sum(axis=1) == 1
     return np.asarray(valid)
+
+
+def within_epsilon(suite: Suite) -> Array:
+    seeds, inputs = (rows.flat(each).astype(np.float64) for each in (suite.seeds, suite.inputs))
+    precision = np.finfo(suite.inputs.dtype).eps if suite.inputs.dtype.kind == "f" else 0
+    rounding = 2 * float(precision) * np.maximum(np.abs(seeds), np.abs(inputs))
+    return np.asarray(
+        (np.abs(inputs - seeds) <= suite.constraint["epsilon"] + rounding).all(axis=1)
+    )
 
 
 def _only_added_features(suite: Suite) -> Array:

@@ -12,7 +12,7 @@ from deepxplore.margins import margin
 from deepxplore.networks.model import Model, Task, outputs_of, require_comparable
 from deepxplore.rows import Array, Rows
 from deepxplore.suites.suite import FOUND, ROW_FIELDS, Suite
-from deepxplore.suites.validity import RULES
+from deepxplore.suites.validity import RULES, within_epsilon
 
 # A regressor's answer moves this much with the batch size and the machine.
 _ROUNDING = 1e-3
@@ -57,14 +57,17 @@ def verify(suite: Suite, models: Sequence[Model], check: RowCheck | None = None)
     if problems := list(_bookkeeping(suite)):
         return Verification(np.zeros(len(suite), bool), problems, problems, [], other_models)
 
+    if not len(suite) and not all(model.output_size for model in models):  # none has been asked yet
+        return Verification(np.zeros(0, bool), [], [], [], other_models)
     _require_same_task(suite, models)
+    outputs = outputs_of(models, suite.inputs)
     before, after = (
-        _answers(outputs_of(models, inputs), suite.predictions)
-        for inputs in (suite.seeds, suite.inputs)
+        _answers(x, suite.predictions) for x in (outputs_of(models, suite.seeds), outputs)
     )
     rule = RULES.get(_built_in(suite.constraint) or "")
     unchecked = [] if rule or check else [f"the constraint '{suite.constraint['name']}'"]
     valid = (rule(suite) if rule else True) & (check(suite.seeds, suite.inputs) if check else True)
+    valid &= within_epsilon(suite) if "epsilon" in suite.constraint else True
     damage = (
         [] if np.all(valid) else [_name_rows("the input breaks the constraint", np.asarray(valid))]
     )
@@ -77,6 +80,8 @@ def verify(suite: Suite, models: Sequence[Model], check: RowCheck | None = None)
         passed["`survives` is not what the models say"] = (differs == suite.survives) | is_close
         if suite.settings["judge"] == "valid":
             passed["the models agree on the stored input"] = differs
+            if "margin" in suite.oracle and suite.settings["found_when"] != "any":
+                passed["an answer leads by less than the margin"] = _lead_by_margin(suite, outputs)
             if suite.settings["found_when"] == "target":
                 passed["the target is not the one model that left"] = _target_left(
                     suite, before, after
@@ -164,6 +169,13 @@ def _differ(oracle: dict[str, Any], answers: Array, margins: int = 0) -> Array:
     if _built_in(oracle) == "steering":
         apart &= (low <= -slack) & (high >= slack)
     return np.asarray(apart.any(axis=1))
+
+
+def _lead_by_margin(suite: Suite, outputs: Array) -> Array:
+    ordered = np.sort(outputs, axis=2)
+    is_labels = suite.predictions.ndim == 3
+    leads = np.abs(2 * outputs - 1) if is_labels else ordered[..., -1] - ordered[..., -2]
+    return np.asarray((rows.flat(leads) >= suite.oracle["margin"]).all(axis=1))
 
 
 def _target_left(suite: Suite, before: Array, after: Array) -> Array:

@@ -13,7 +13,7 @@ from deepxplore.networks.model import Model
 from deepxplore.rows import Array, Rows
 from deepxplore.search.oracles import Oracle
 
-Score: TypeAlias = Literal["probability", "logit", "margin"]
+Score: TypeAlias = Literal["probability", "logit", "margin", "boundary"]
 FoundWhen: TypeAlias = Literal["target", "outvoted", "apart", "any"]
 NeuronDraw: TypeAlias = Literal["step", "seed"]
 
@@ -38,8 +38,9 @@ class Method:
     Attributes:
         name: What a suite calls the method.
         score: What is climbed: the `probability` or the `logit` of the seed's class, or the
-            smallest `margin` by which a model is on its wanted side. With None, the method
-            needs no gradient, and is given zeros.
+            smallest `margin` by which a model is on its wanted side. With `boundary`, the gradient
+            is that of Newton's step to where two classifiers part. With None, the method needs no
+            gradient, and is given zeros.
         found_when: The target differs from each other model (`apart`); and those agree
             (`outvoted`); and on the seed's answer (`target`). Or there is `any` dispute.
         neuron_draw: Whether the criterion's goals are drawn at each `step`, or once a `seed`.

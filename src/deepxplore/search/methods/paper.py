@@ -60,7 +60,8 @@ class Paper(Method):
         require_choice("push", self.push, Push)
 
     def constrain(self, constraint: Constraint, models: Sequence[Model]) -> Constraint:
-        if self.dirt_turns == "black":
+        # Within an epsilon, a square cannot turn black.
+        if self.dirt_turns == "black" and getattr(constraint, "epsilon", None) is None:
             constraint = variant(constraint, {Dirt: BlackDirt})
         if self.add == "all":
             constraint = variant(constraint, {AddFeatures: AddAllFeatures})

@@ -101,7 +101,9 @@ class Released(Method):
 
     def constrain(self, constraint: Constraint, models: Sequence[Model]) -> Constraint:
         if type(constraint) is Features and (encoding := _shared_encoding(models)):
-            return EncodedFeatures(dataclasses.replace(constraint.rules, **encoding))
+            encoded = EncodedFeatures(dataclasses.replace(constraint.rules, **encoding))
+            encoded.epsilon = constraint.epsilon
+            return encoded
         constraint = variant(constraint, _VARIANTS)
         if isinstance(constraint, ReleasedPixels):
             constraint.stride = constraint.unit

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from deepxplore.constraints.pictures import Dirt, Light, Occlusion, Patch, Uncon
 from deepxplore.errors import notice
 from deepxplore.networks.model import Model
 from deepxplore.rows import Array, Rows
-from deepxplore.search.methods.base import Method
+from deepxplore.search.methods.base import Method, Score
 from deepxplore.search.oracles import Oracle, Steering
 
 # docs/performance.md says how these were chosen, and what they find.
@@ -33,7 +34,7 @@ def _heading(walk: Walk, gradient: Array, fresh: Array) -> Array:
     return walk.parameters["_heading"]
 
 
-def _box_sums(values: Array, patch: Patch) -> Array:
+def box_sums(values: Array, patch: Patch) -> Array:
     """The sum over the patch at every position, as (row, top, left)."""
     height, width = patch.size
     values = patch.upright(values)
@@ -43,7 +44,7 @@ def _box_sums(values: Array, patch: Patch) -> Array:
     return np.asarray(strips[:, :, width:] - strips[:, :, :-width])
 
 
-def _best_corners(scores: Array) -> Array:
+def best_corners(scores: Array) -> Array:
     return np.stack(np.unravel_index(rows.flat(scores).argmax(axis=1), scores.shape[1:]), axis=1)
 
 
@@ -57,7 +58,7 @@ class GuidedPixels(Unconstrained):
         age = walk.draws.step % ROUND
         size = (step * self.stride * rows.per_row(DECAY**age, gradient)).astype(np.float32)
         state = walk.state + size * np.sign(_heading(walk, gradient, age == 0))
-        return np.asarray(np.clip(state, *self.bounds))
+        return np.asarray(np.clip(state, *self.limits(walk.seeds)))
 
 
 class GuidedOcclusion(Occlusion):
@@ -73,19 +74,26 @@ class GuidedOcclusion(Occlusion):
             "_at_seed": np.zeros(seeds.shape, np.float32),
         }
 
-    def move(self, walk: Walk, gradient: Array, step: float) -> Array:
-        own, age, first = walk.parameters, walk.draws.step % ROUND, walk.draws.step == 0
-        state, fresh = walk.state.copy(), age == 0
+    def start_rounds(self, walk: Walk, gradient: Array) -> Array:
+        """The state, with the rows whose round is over put back, and their `gradient` too."""
+        own, first = walk.parameters, walk.draws.step == 0
+        state, fresh = walk.state.copy(), walk.draws.step % ROUND == 0
         if first.any():
-            room = np.where(gradient[first] > 0, self.bounds[1], self.bounds[0]) - state[first]
+            low, high = self.limits(walk.seeds[first])
+            room = np.where(gradient[first] > 0, high, low) - state[first]
             gain = gradient[first] * (room / self.unit if np.ndim(self.unit) else room)
-            own["_promise"][first] = _box_sums(gain, self) + 1e-6
+            own["_promise"][first] = box_sums(gain, self) + 1e-6
             own["_at_seed"][first] = gradient[first]
         if fresh.any():
-            corners = _best_corners(own["_promise"][fresh])
+            corners = best_corners(own["_promise"][fresh])
             own["rectangle"][fresh] = self.rectangles(corners)
             own["_promise"][fresh] *= 1 - 0.6 * self._overlap(corners, own["_promise"].shape[1:])
             state[fresh], gradient[fresh] = walk.seeds[fresh], own["_at_seed"][fresh]
+        return np.asarray(state)
+
+    def move(self, walk: Walk, gradient: Array, step: float) -> Array:
+        own, age = walk.parameters, walk.draws.step % ROUND
+        state, fresh = self.start_rounds(walk, gradient), age == 0
         # A stride keeps the length that it has in a small rectangle, and doubles with each round.
         gentle = np.sqrt(SMALL_RECTANGLE / own["_heading"][0].size)
         share = np.minimum(gentle * 2.0 ** np.minimum(walk.draws.step // ROUND, 30), 1)
@@ -93,7 +101,8 @@ class GuidedOcclusion(Occlusion):
         size = step * stride * FIRST_STRIDE * rows.per_row(DECAY**age * share, gradient)
         heading = _heading(walk, self.inside(gradient, own["rectangle"]), fresh)
         moved = self.inside(state, own["rectangle"]) + size * np.sign(heading)
-        return self.paste(state, own["rectangle"], np.clip(moved, low, high))
+        state = self.paste(state, own["rectangle"], np.clip(moved, low, high))
+        return state if self.epsilon is None else np.clip(state, *self.limits(walk.seeds))
 
     def _overlap(self, corners: Array, places: tuple[int, ...]) -> Array:
         down, across = (
@@ -109,8 +118,8 @@ class GuidedDirt(Dirt):
     shrinks = "scale"
 
     def move(self, walk: Walk, gradient: Array, step: float) -> Array:
-        darker = np.maximum(walk.state - np.float32(step * self.stride), self.bounds[0])
-        corners = _best_corners(_box_sums(gradient * (darker - walk.state), self))
+        darker = np.maximum(walk.state - np.float32(step * self.stride), self.limits(walk.seeds)[0])
+        corners = best_corners(box_sums(gradient * (darker - walk.state), self))
         return self.paste(walk.state, corners, self.inside(darker, corners))
 
 
@@ -130,7 +139,9 @@ class GuidedLight(Light):
         is_target = np.arange(walk.leads.shape[1]) == walk.target[:, None]
         others = np.where(is_target, np.inf, walk.leads).min(axis=1)
         own["_leads"][everyone, own["_shift"] + 255] = np.stack([walk.leads[is_target], others], 1)
-        own["_shift"] = self._SHIFTS[self._promise(own["_leads"]).argmax(axis=1)]
+        promise = self._promise(own["_leads"])
+        promise[:, np.abs(self._SHIFTS) * self.stride > self.reach(walk.seeds)] = -np.inf
+        own["_shift"] = self._SHIFTS[promise.argmax(axis=1)]
         shift = rows.per_row(own["_shift"] * self.stride, gradient)
         return np.asarray(walk.seeds + shift, walk.state.dtype)
 
@@ -224,7 +235,7 @@ class Strong(Method):
     constant: tuple[int, ...] = ()
 
     name = "strong"
-    score = "margin"
+    score = cast("Score | None", "margin")  # an annotation would make it a field
 
     def constrain(self, constraint: Constraint, models: Sequence[Model]) -> Constraint:
         if has_own_moves(constraint):

@@ -16,6 +16,7 @@ class Terms(NamedTuple):
     with_neurons: bool = True
     tolerance: float | None = None  # of regressors
     signed: bool = False  # whether regressors must end on both sides of zero
+    either_way: bool = False
 
     @classmethod
     def under(cls, oracle: Oracle, score: Score | None, with_neurons: bool) -> "Terms":

@@ -12,7 +12,7 @@ from deepxplore.search.oracles import Oracle
 
 
 class ComposedObjective:
-    """A model with no gradient is judged, and does not steer. `columns` are those to return."""
+    """A classifier with no gradient borrows the others'. `columns` are those to return."""
 
     batch_size: int | None = None
 
@@ -40,10 +40,22 @@ class ComposedObjective:
         leads, slopes = self._leads(outputs, direction[:, None], np.where(is_target, -1.0, 1.0))
         if self.terms.score is not None:
             weights = self._weights(outputs, direction[:, None], leads, slopes)
-            if self.terms.score != "margin":
+            if self.terms.score not in ("margin", "boundary"):
                 weights = weights * np.where(is_target, -aim.lambda1, 1.0)[..., None]
-            weights = weights.astype(np.float32)
+            weights = self._lent(weights, is_target).astype(np.float32)
         return direction, leads.astype(np.float32), weights
+
+    def _lent(self, weights: Array, is_target: Array) -> Array:
+        """A target with no gradient is moved by that of the others.
+
+        Their own pull is the opposite. Only a `margin` weighs the two by need; else it is left out.
+        """
+        steers = np.array([model.has_gradient for model in self.models])
+        if steers.all() or self.models[0].regression or self.terms.score == "boundary":
+            return weights
+        borrowed = (weights * (is_target & ~steers)[..., None]).sum(axis=1, keepdims=True)
+        borrows = borrowed.any(axis=2, keepdims=True) & (self.terms.score != "margin")
+        return np.asarray(np.where(borrows, 0, weights) + borrowed / steers.sum())
 
     def _leads(self, outputs: Array, direction: Array, side: Array) -> tuple[Array, Array]:
         """Each model's lead, and its slope along that model's logits or values."""

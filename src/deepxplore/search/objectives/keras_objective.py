@@ -29,7 +29,7 @@ class KerasObjective:
         self, networks: Sequence[Network], terms: Terms, columns: Array | None = None
     ) -> None:
         self.networks, self.columns = networks, columns
-        self.score, self.with_neurons, self.tolerance, self.signed = terms
+        self.score, self.with_neurons, self.tolerance, self.signed, _ = terms
         self.sparse = networks[0].sparse
         on_cpu = not tf.config.get_visible_devices("GPU")  # what the tiles are made for
         self._stages = thin_stages(networks) if on_cpu and fast_paths.is_on("tiles") else []

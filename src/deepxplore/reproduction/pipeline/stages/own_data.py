@@ -15,8 +15,8 @@ from deepxplore.io.load import Inputs, Reading
 from deepxplore.io.models import load_all
 from deepxplore.io.rules import read_rules, write_rules
 from deepxplore.layout import bounds_of, is_picture_shape, is_signal
-from deepxplore.networks.keras_preprocessing import UNITS
 from deepxplore.networks.model import Model, outputs_of, require_comparable
+from deepxplore.networks.preprocessing import UNITS
 from deepxplore.reproduction.basis import SUBSTITUTE
 from deepxplore.reproduction.datasets.own import Own
 from deepxplore.reproduction.datasets.prepared import PICTURE_CONSTRAINTS, Facts, Prepared, Split

@@ -1,0 +1,43 @@
+"""Any Python function from a batch of inputs to answers."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from deepxplore.errors import InputError
+from deepxplore.networks.foreign import Foreign
+from deepxplore.networks.model import Task
+from deepxplore.rows import Array
+
+
+class Function(Foreign):
+    """It returns probabilities, logits or values; or, beside another model, each input's class."""
+
+    def __init__(
+        self, function: Callable[[Array], Array], name: str, preprocess: str, task: Task | None
+    ) -> None:
+        super().__init__(name, preprocess, task)
+        self.function = function
+
+    def preprocessed(self, inputs: Array) -> Array:
+        """With no preprocessing it gets the inputs in their own type, as a copy."""
+        return inputs.copy() if self.preprocess == "none" else super().preprocessed(inputs)
+
+    def probes(self, sample: Array) -> list[Array]:
+        return [self.feed(sample)]  # it may not take what could be no input
+
+    def run(self, feed: Array) -> Array:
+        answers = np.asarray(self.function(feed))
+        if answers.shape[:1] != (len(feed),) or answers.dtype.kind not in "biuf":
+            raise InputError(
+                f"{self.name}: it returned {answers.dtype} of shape {answers.shape} for "
+                f"{len(feed)} inputs. Make it return numbers, one row an input."
+            )
+        if answers.ndim > 1 or answers.dtype.kind == "f" or self._wanted_task == "regression":
+            return answers
+        if answers.min() < 0 or answers.max() >= self.output_size:
+            raise InputError(
+                f"{self.name}: it names the class {answers.max()}, and no other model has that "
+                "many. Make it return a probability for each class."
+            )
+        return np.asarray(answers[:, None] == np.arange(self.output_size), np.float32)
