@@ -159,9 +159,10 @@ rule figures:
     conda:
         ENVIRONMENT
     params:
+        run=RUN_MODULE,
         results=lambda w: RESULTS,
     shell:
-        RUN_MODULE + " deepxplore redraw {params.results:q} --locked >{log:q}"
+        "{params.run} deepxplore redraw {params.results:q} --locked >{log:q}"
 
 
 rule readings:
