@@ -99,7 +99,7 @@ def read_table(
     point = decimal or _point(sheet, head.iloc[:, kept], after)
 
     mark = "." if point == sheet.separator else point
-    as_text = {"dtype": object} if mark != point else {"float_precision": "round_trip"}
+    as_text = {"dtype": object} if mark != point else {}
     table = sheet.read(after, decimal=mark, na_values=[""], **as_text).dropna(how="all")
     if table.empty:
         raise InputError(f"{path}: there is a header but no rows. Add one row for each input.")
