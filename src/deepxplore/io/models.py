@@ -101,9 +101,9 @@ def prepared_for(
     ):  # a `Model` of the user's takes inputs as they are
         preprocess = ",".join(listed[n] for n in ours)
     asked = {n: x for n, x in ours.items() if preprocess or (named[n] and x.preprocess == "none")}
-    modes = dict(
-        zip(asked, choose_preprocessing([*asked.values()], preprocess, inputs), strict=True)
-    )
+    has_source = any(model.rescales for model in ours.values())
+    chosen = choose_preprocessing([*asked.values()], preprocess, inputs, has_source)
+    modes = dict(zip(asked, chosen, strict=True))
     prepared = list(models)
     for n, model in ours.items():
         prepared[n] = model.preprocessing(modes.get(n) or for_values(model.preprocess, inputs))

@@ -26,9 +26,12 @@ def for_values(mode: str, inputs: Inputs) -> str:
 
 
 def choose_preprocessing(
-    models: Sequence[Adaptable], named: str | None, inputs: Inputs
+    models: Sequence[Adaptable], named: str | None, inputs: Inputs, has_source: bool
 ) -> list[str]:
-    """A mode for each model. `named` is one mode for all, or one for each, joined by commas."""
+    """A mode for each model. `named` is one mode for all, or one for each, joined by commas.
+
+    An export is taken to rescale pixels itself if it `has_source`: a model beside it that does.
+    """
     modes = named.split(",") if named else []
     if set(modes) - set(MODES) or len(modes) not in (0, 1, len(models)):
         raise InputError(
@@ -37,8 +40,6 @@ def choose_preprocessing(
         )
     applied = {mode: for_values(mode, inputs) for mode in dict.fromkeys(modes)}
     modes = [applied[mode] for mode in modes] * (len(models) if len(modes) == 1 else 1)
-    # An export, whose layers cannot be seen, is taken to begin as its source does.
-    has_source = any(model.rescales for model in models)
     for index, model in enumerate(models):
         name, carries = model.name, model.rescales
         if not modes and inputs.pixels and not (has_source if carries is None else carries):
