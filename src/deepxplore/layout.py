@@ -24,6 +24,16 @@ def is_picture_shape(shape: Sequence[int], channels_first: bool = False) -> bool
     return len(shape) == 2 or (len(shape) == 3 and shape[0 if channels_first else 2] in (1, 3))
 
 
+def looks_like_picture(shape: Sequence[int], channels_first: bool) -> bool:
+    return is_picture_shape(shape, channels_first) and not is_signal(shape)
+
+
+def reshapes_to(given: Sequence[int], wanted: Sequence[int]) -> bool:
+    """Whether adding or dropping axes of length one, or flattening or unfolding, is enough."""
+    have, want = ([n for n in shape if n > 1] for shape in (given, wanted))
+    return have == want or (math.prod(have) == math.prod(want) and 1 in (len(have), len(want)))
+
+
 def looks_channels_first(shape: Sequence[int]) -> bool:
     if len(shape) == 2:
         return is_signal(shape) and shape[0] < shape[1]
@@ -88,7 +98,7 @@ def bounds_of(seeds: Rows, channels_first: bool, are_pictures: bool = False) -> 
     if seeds.dtype == np.uint8:
         return PIXELS
     shape, span = seeds.shape[1:], Span.of(seeds, channels_first)
-    is_picture = are_pictures or (is_picture_shape(shape, channels_first) and not is_signal(shape))
+    is_picture = are_pictures or looks_like_picture(shape, channels_first)
     if is_picture and span.whole and span.fits_pixels and seeds.dtype != np.int8:
         return PIXELS
     if span.ends[0] == span.ends[1]:

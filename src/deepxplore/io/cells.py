@@ -95,6 +95,10 @@ def widths(cells: pd.DataFrame) -> pd.Series:
     return ((cells != "") * np.arange(1, cells.shape[1] + 1)).max(axis=1)
 
 
+def usual_width(cells: pd.DataFrame) -> int:
+    return int(widths(cells).mode().max())
+
+
 def require_width(path: Path, filled: pd.DataFrame, width: int) -> None:
     """`filled` says which cells hold something."""
     beyond = filled.iloc[:, width:]

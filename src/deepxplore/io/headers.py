@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from deepxplore.errors import InputError, notice
-from deepxplore.io.cells import plain, widths
+from deepxplore.io.cells import plain, usual_width, widths
 from deepxplore.io.numbers import in_either_form, is_text
 from deepxplore.rows import Array
 
@@ -22,7 +22,7 @@ def is_unnamed(name: str) -> bool:
 
 def split_titles(cells: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The short lines above the table that begin with text; and the rest."""
-    width = int(widths(cells).mode().max())
+    width = usual_width(cells)
     for place, line in enumerate(cells.to_numpy()):
         filled = line[line != ""]
         is_long = len(filled) >= max(width - 1, min(width, 2)) or (width == 2 and not line[0])

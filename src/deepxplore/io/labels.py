@@ -10,7 +10,7 @@ import pandas as pd
 
 from deepxplore.errors import InputError
 from deepxplore.io import arrays, headers
-from deepxplore.io.cells import plain, read_cells, require_width, widths
+from deepxplore.io.cells import plain, read_cells, require_width, usual_width, widths
 from deepxplore.io.numbers import decimal_point, is_text, to_numbers
 from deepxplore.networks.model import Model
 from deepxplore.rows import Array
@@ -69,7 +69,7 @@ def _from_table(
     """The labels, and whether they were matched to the inputs by name."""
     cells, separator = read_cells(path)
     cells = headers.split_titles(cells)[1]
-    width = int(max(widths(cells).iloc[0], widths(cells).mode().max()))
+    width = int(max(widths(cells).iloc[0], usual_width(cells)))
     require_width(path, cells != "", width)
     cells, first = cells.iloc[:, :width], cells.iloc[0, :width].tolist()
     is_numbered = len(cells) == count + 1 and first[-1] in ("0", str(width - 2), str(width - 1))

@@ -17,7 +17,14 @@ from deepxplore import files, rows
 from deepxplore.errors import InputError, notice
 from deepxplore.io import arrays, pictures, tables
 from deepxplore.io.cells import plain
-from deepxplore.layout import PIXELS, Span, is_picture_shape, is_signal, looks_channels_first
+from deepxplore.layout import (
+    PIXELS,
+    Span,
+    is_picture_shape,
+    looks_channels_first,
+    looks_like_picture,
+    reshapes_to,
+)
 from deepxplore.rows import Array, Rows
 
 # A path, or anything that NumPy, pandas or SciPy can hold with one input a row.
@@ -161,7 +168,7 @@ def _from_path(path: Path, shape: tuple[int, ...], first: bool, reading: Reading
     if suffix not in (".npy", ".npz"):
         raise InputError(f"{path}: unknown kind of file. Give pictures, .npy, .npz or .csv.")
     inputs = Inputs(_shaped(source, arrays.read_array(path, reading.key), shape), source, first)
-    is_picture = is_picture_shape(shape, first) and not is_signal(shape)
+    is_picture = looks_like_picture(shape, first)
     has_wide_integers = inputs.rows.dtype.kind != "f" and not inputs.pixels
     if is_picture and has_wide_integers and inputs.span.within(*PIXELS):
         return Inputs(_as(inputs.rows, shape, np.dtype(np.uint8)), source, first)
@@ -192,8 +199,7 @@ def _shaped(source: str, values: Rows, shape: tuple[int, ...]) -> Rows:
     """Add or drop axes of length one, or unfold flat rows; never reorder values."""
     if tuple(values.shape[1:]) == shape:
         return values
-    have, want = ([n for n in each if n > 1] for each in (values.shape[1:], shape))
-    if have != want and not (math.prod(have) == math.prod(want) and 1 in (len(have), len(want))):
+    if not reshapes_to(values.shape[1:], shape):
         raise InputError(
             f"{source}: the rows have shape {values.shape[1:]}, and the model takes {shape}. "
             "Give the array that shape, with one input a row."

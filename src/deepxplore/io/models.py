@@ -13,7 +13,6 @@ from deepxplore import rows
 from deepxplore.errors import InputError
 from deepxplore.io.load import AnyInputs, Inputs, Reading, is_array, load_inputs
 from deepxplore.io.preprocessing import choose_preprocessing, for_values
-from deepxplore.layout import looks_channels_first
 from deepxplore.networks.adaptable import Adaptable
 from deepxplore.networks.foreign import Foreign
 from deepxplore.networks.lite import Lite
@@ -85,8 +84,6 @@ def inputs_for(
     if not shape and not is_array(given):
         shape = next((model.input_shape for model in models if model.input_shape), None)
     first = None if channels is None else channels == "first"
-    if shape and first is None:
-        first = looks_channels_first(shape)
     return load_inputs(given, tuple(shape) if shape else None, first, reading)
 
 

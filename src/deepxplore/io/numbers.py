@@ -59,3 +59,8 @@ def decimal_point(path: Path, cells: pd.DataFrame, separator: str) -> str:
                 "or thousands. Name the decimal mark: --decimal . or --decimal ,"
             )
     return "."
+
+
+def exactly(value: float) -> str:
+    """The shortest text that reads back as this value."""
+    return repr(float(value)).removesuffix(".0")

@@ -11,7 +11,7 @@ from deepxplore import files
 from deepxplore.errors import InputError
 from deepxplore.feature_rules import Rules
 from deepxplore.io.cells import plain, read_cells, require_width, spreadsheet_safe, widths
-from deepxplore.io.numbers import decimal_point, to_numbers
+from deepxplore.io.numbers import decimal_point, exactly, to_numbers
 from deepxplore.io.tables import Table
 
 _CHOICES = {"type": ("int", "float", "bool"), "may": ("change", "increase", "decrease", "stay")}
@@ -102,8 +102,8 @@ def write_rules(path: Path, rules: Rules) -> None:
             "feature": map(spreadsheet_safe, rules.names),
             "type": np.where(rules.boolean, "bool", np.where(rules.whole, "int", "float")),
             "may": may,
-            "min": [repr(float(bound)).removesuffix(".0") for bound in rules.low],
-            "max": [repr(float(bound)).removesuffix(".0") for bound in rules.high],
+            "min": [exactly(bound) for bound in rules.low],
+            "max": [exactly(bound) for bound in rules.high],
             "group": "" if rules.group is None else list(map(spreadsheet_safe, rules.group)),
         }
     )

@@ -10,7 +10,7 @@ import pandas as pd
 
 from deepxplore.errors import InputError
 from deepxplore.io import headers
-from deepxplore.io.cells import Sheet, plain, require_rows, require_width, widths
+from deepxplore.io.cells import Sheet, plain, require_rows, require_width, usual_width, widths
 from deepxplore.io.numbers import decimal_point, proven_point, to_numbers
 from deepxplore.rows import Array
 
@@ -89,7 +89,7 @@ def read_table(
     require_rows(path, head := sheet.head())
     left = int((head != "").any().argmax())
     titles, head = headers.split_titles(head.iloc[:, left:])
-    names, after, width = [], head.index[0] - 1, int(widths(head).mode().max())
+    names, after, width = [], head.index[0] - 1, usual_width(head)
     if headers.has_header(path, head, ignore) if header is None else header:
         width = widths(head.head(1)).item()
         names, after, head = head.iloc[0, :width].tolist(), after + 1, head.iloc[1:]

@@ -1,9 +1,8 @@
 """What models of other runtimes than Keras share: preprocessing, layout, and reading the output."""
 
 import importlib
-import math
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from types import ModuleType
 from typing import Literal, Self
 
@@ -12,6 +11,7 @@ from scipy.special import expit, softmax
 
 from deepxplore import rows
 from deepxplore.errors import InputError
+from deepxplore.layout import reshapes_to
 from deepxplore.networks.adaptable import Adaptable
 from deepxplore.networks.model import Model, Task, has_channels_first, require_shape, task_name
 from deepxplore.networks.preprocessing import Preprocessing
@@ -30,10 +30,16 @@ def import_extra(module: str, extra: str, name: str) -> ModuleType:
         ) from error
 
 
+def in_batches_of(size: int, run: Callable[[Array], Array], feed: Array) -> Array:
+    """For a runtime with a fixed batch size. The last batch is filled up with the first rows."""
+    starts = range(0, len(feed), size)
+    parts = [run(feed[np.arange(n, n + size) % len(feed)]).reshape(size, -1) for n in starts]
+    return np.concatenate(parts)[: len(feed)]
+
+
 def _turn(given: Shape, own: Shape) -> tuple[int, int] | None:
     """The move of a batch's channel axis that takes one shape to the other, if it needs one."""
-    have, want = ([n for n in shape if n > 1] for shape in (given, own))
-    if have == want or (math.prod(have) == math.prod(want) and 1 in (len(have), len(want))):
+    if reshapes_to(given, own):
         return None
     if own == (given[-1], *given[:-1]):
         return -1, 1

@@ -6,7 +6,7 @@ import numpy as np
 
 from deepxplore import files
 from deepxplore.errors import InputError
-from deepxplore.networks.foreign import Foreign, import_extra
+from deepxplore.networks.foreign import Foreign, import_extra, in_batches_of
 from deepxplore.networks.model import Task
 from deepxplore.rows import Array
 
@@ -37,16 +37,13 @@ class Lite(Foreign):
             feed = np.clip(np.rint(feed / (scale or 1)) + zero, possible.min, possible.max)
         return feed.astype(dtype)
 
+    def _invoke(self, batch: Array) -> Array:
+        self._interpreter.set_tensor(self._input["index"], batch)
+        self._interpreter.invoke()
+        return np.asarray(self._interpreter.get_tensor(self._output["index"]))
+
     def run(self, feed: Array) -> Array:
         """In batches of the size that it was exported with, as it will run on its device."""
-        values, parts = self._quantised(feed), []
-        for start in range(0, len(values), self._rows):
-            batch = values[np.arange(start, start + self._rows) % len(values)]
-            self._interpreter.set_tensor(self._input["index"], batch)
-            self._interpreter.invoke()
-            parts.append(
-                self._interpreter.get_tensor(self._output["index"]).reshape(self._rows, -1)
-            )
-        outputs = np.concatenate(parts)[: len(feed)].astype(np.float32)
+        outputs = in_batches_of(self._rows, self._invoke, self._quantised(feed)).astype(np.float32)
         scale, zero = self._output["quantization"]
         return np.asarray((outputs - zero) * (scale or 1))

@@ -7,7 +7,7 @@ import numpy as np
 
 from deepxplore import files
 from deepxplore.errors import InputError
-from deepxplore.networks.foreign import Foreign, Shape, import_extra
+from deepxplore.networks.foreign import Foreign, Shape, import_extra, in_batches_of
 from deepxplore.networks.model import Task
 from deepxplore.rows import Array
 
@@ -50,12 +50,10 @@ class Onnx(Foreign):
             yield (shape[-1], *shape[:-1])
         yield shape
 
+    def _invoke(self, batch: Array) -> Array:
+        return np.asarray(self._session.run([self._output], {self._input: batch})[0])
+
     def run(self, feed: Array) -> Array:
         if self._dtype.kind != "f":
             feed = np.clip(np.rint(feed), np.iinfo(self._dtype).min, np.iinfo(self._dtype).max)
-        values, parts = feed.astype(self._dtype), []
-        for start in range(0, len(values), self._rows):
-            batch = values[np.arange(start, start + self._rows) % len(values)]
-            (output,) = self._session.run([self._output], {self._input: batch})
-            parts.append(output.reshape(self._rows, -1))
-        return np.concatenate(parts)[: len(feed)]
+        return in_batches_of(self._rows, self._invoke, feed.astype(self._dtype))

@@ -8,7 +8,11 @@ import numpy as np
 
 from deepxplore import rows
 from deepxplore.io import png
-from deepxplore.layout import PIXELS, channels_last, is_picture_shape, is_signal
+from deepxplore.layout import (
+    PIXELS,
+    channels_last,
+    looks_like_picture,
+)
 from deepxplore.rows import Array
 from deepxplore.suites.suite import Suite
 
@@ -52,7 +56,7 @@ def describe(
         "changes": "[]",
     }
     first = suite.constraint.get("channels_first", False)
-    if is_picture_shape(suite.inputs.shape[1:], first) and not is_signal(suite.inputs.shape[1:]):
+    if looks_like_picture(suite.inputs.shape[1:], first):
         pair = channels_last(np.stack([suite.seeds[row], suite.inputs[row]]), first)
         usual = PIXELS if pair.dtype == np.uint8 else (pair.min(), pair.max())
         low, high = suite.constraint.get("bounds", usual)

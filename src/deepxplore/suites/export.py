@@ -10,6 +10,7 @@ from deepxplore.errors import InputError
 from deepxplore.io import png
 from deepxplore.io.cells import spreadsheet_safe
 from deepxplore.io.load import Inputs
+from deepxplore.io.numbers import exactly
 from deepxplore.layout import channels_last, is_picture_shape
 from deepxplore.suites.suite import Suite
 
@@ -47,8 +48,4 @@ def export(suite: Suite, path: Path, columns: Sequence[str] | None) -> None:
         values = rows.flat(suite.inputs)
         names = columns or [f"x{number}" for number in range(values.shape[1])]
         table = pd.DataFrame(values, columns=[spreadsheet_safe(name) for name in names])
-        table.to_csv(draft, index=False, float_format=_exactly, lineterminator="\r\n")
-
-
-def _exactly(value: float) -> str:
-    return repr(float(value)).removesuffix(".0")
+        table.to_csv(draft, index=False, float_format=exactly, lineterminator="\r\n")

@@ -14,7 +14,10 @@ from deepxplore.io.labels import Answers, answers_of, read_labels
 from deepxplore.io.load import Inputs, Reading
 from deepxplore.io.models import load_all
 from deepxplore.io.rules import read_rules, write_rules
-from deepxplore.layout import bounds_of, is_picture_shape, is_signal
+from deepxplore.layout import (
+    bounds_of,
+    looks_like_picture,
+)
 from deepxplore.networks.model import Model, outputs_of, require_comparable
 from deepxplore.networks.preprocessing import UNITS
 from deepxplore.reproduction.basis import SUBSTITUTE
@@ -39,7 +42,7 @@ def _labels(own: Own, inputs: Inputs, model: Model) -> Array | None:
 
 def _facts(own: Own, inputs: Inputs, model: Model) -> Facts:
     shape, first = model.input_shape, inputs.channels_first
-    is_picture = is_picture_shape(shape, first) and not is_signal(shape)
+    is_picture = looks_like_picture(shape, first)
     constraints = tuple(own.constraints or (PICTURE_CONSTRAINTS if is_picture else ("none",)))
     if own.has_rules:
         constraints = ("features",)
