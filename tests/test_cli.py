@@ -46,7 +46,10 @@ def test_generate_export_and_verify(cli, tmp_path):
     assert set(counts) >= {"seeds", "disputed", "found", "seed_steps", "search_seconds"}
     assert counts["model_passes"] >= counts["seed_steps"]
     assert (load_inputs(tmp_path / "pictures", (12, 12, 1)).rows[:] == suite.inputs).all()
-    assert (tmp_path / "suite.html").read_text().count("<article") == len(suite)
+    assert len(list(tmp_path.glob("pictures/*.png"))) == len(suite)
+    page = (tmp_path / "suite.html").read_text()
+    assert page.count("<article") == len(suite) + counts["disputed"]
+    assert not cli.notices  # no progress bar in a log
     assert "The suite verifies" in cli("verify suite.h5 a.keras b.h5")
 
     assert "it exists" in cli(GENERATE, 2)

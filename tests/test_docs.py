@@ -5,6 +5,7 @@ import functools
 import re
 import runpy
 import shlex
+from pathlib import Path
 
 import pytest
 import yaml
@@ -20,12 +21,12 @@ from deepxplore.reproduction.render.tables import TABLES
 
 pytestmark = pytest.mark.xdist_group("search")
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+TUTORIAL = ROOT / "docs/compare.md"
 
 
-def snippets(language):
-    return [
-        s for page in PAGES for s in re.findall(f"```{language}\n(.*?)```", page.read_text(), re.S)
-    ]
+def snippets(language, pages=None):
+    texts = (page.read_text() for page in pages or PAGES if pages or page != TUTORIAL)
+    return [s for text in texts for s in re.findall(f"```{language}\n(.*?)```", text, re.S)]
 
 
 @pytest.fixture
@@ -45,6 +46,22 @@ def test_examples(users_files, capsys, name):
     summary, verified = capsys.readouterr().out.splitlines()[-2:]
     assert ast.literal_eval(summary)["found"] > 5
     assert verified == "Verified: True"
+
+
+def test_the_tutorial(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (make, command), (shown,), (step,), (test,) = (
+        snippets(language, [TUTORIAL]) for language in ("sh", "text", "yml", "python")
+    )
+    runpy.run_path(str(ROOT / make.split()[1]))
+    for line in (command, yaml.safe_load(step)[0]["run"]):
+        assert main(line.split()[1:]) == 1
+        assert capsys.readouterr().out.splitlines()[0] == shown.splitlines()[0]
+    groups = re.findall("<summary>.*?</span> (.*?)</summary>", Path("report.html").read_text())
+    assert groups[0] == "<b>four</b>: OLD says four, NEW says nine"
+    exec(test, names := {})
+    with pytest.raises(AssertionError, match="on the class four"):
+        names["test_the_new_model_is_no_worse"]()
 
 
 def test_python_snippets(users_files):

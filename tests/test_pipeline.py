@@ -108,6 +108,14 @@ def test_own_tables_of_other_kinds(tmp_path, rng):
     assert "For wrong there is no seed" in (tmp_path / "results/tables/table02.md").read_text()
 
 
+@pytest.mark.parametrize("target", ["retraining", "results/tables/pollution.csv"])
+def test_a_study_of_mnist_is_not_made_empty_for_own_data(tmp_path, target):
+    own = "own={mine: {models: [a.keras, b.keras], inputs: x.npy}}"
+    done = run_pipeline(tmp_path, target, "--config", "datasets=[]", own)
+    assert done.returncode == 2
+    assert "this study is MNIST's, and does not run on mine" in done.stdout
+
+
 def test_the_log_of_a_job_with_bad_input_has_the_message(tmp_path):
     own = "own={mine: {models: [a.keras, b.keras], inputs: x.npy}}"
     assert run_pipeline(tmp_path, "table01", "--config", "datasets=[]", own).returncode

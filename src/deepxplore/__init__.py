@@ -7,13 +7,24 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from deepxplore.api import generate, load_model, load_network, read_rules, verify_suite
+    from deepxplore.api import (
+        generate,
+        load_model,
+        load_network,
+        read_inputs,
+        read_rules,
+        verify_suite,
+    )
+    from deepxplore.comparison.compare import compare
+    from deepxplore.comparison.report import write_report
+    from deepxplore.comparison.result import Comparison
     from deepxplore.constraints.base import Constraint, Walk
     from deepxplore.constraints.features import AddFeatures, Features
     from deepxplore.constraints.pictures import Dirt, Light, Occlusion, Unconstrained
     from deepxplore.coverage.criterion import Criterion, NeuronCoverage
     from deepxplore.coverage.profile import Coverage, activations
     from deepxplore.errors import InputError
+    from deepxplore.io.load import Inputs
     from deepxplore.networks.definition import Definition
     from deepxplore.networks.keras_network import Network
     from deepxplore.networks.model import Model
@@ -23,25 +34,31 @@ if TYPE_CHECKING:
     from deepxplore.search.methods.released import Released
     from deepxplore.search.methods.strong import Strong
     from deepxplore.search.oracles import Classes, MultiLabel, Oracle, Steering, Tolerance
+    from deepxplore.suites.export import export_suite
     from deepxplore.suites.suite import Suite
 
 __version__ = "0.1.0"
 __all__ = [
-    "AddFeatures", "Classes", "Constraint", "Coverage", "Criterion", "Definition", "Dirt",
-    "Features", "InputError", "Interrupted", "Light", "Method", "Model", "MultiLabel", "Network",
-    "NeuronCoverage", "Occlusion", "Oracle", "Paper", "Released", "Steering", "Strong", "Suite",
-    "Tolerance", "Unconstrained", "Walk", "activations", "generate", "load_model", "load_network",
-    "read_rules", "verify_suite",
+    "AddFeatures", "Classes", "Comparison", "Constraint", "Coverage", "Criterion", "Definition",
+    "Dirt", "Features", "InputError", "Inputs", "Interrupted", "Light", "Method", "Model",
+    "MultiLabel", "Network", "NeuronCoverage", "Occlusion", "Oracle", "Paper", "Released",
+    "Steering", "Strong", "Suite", "Tolerance", "Unconstrained", "Walk", "activations", "compare",
+    "export_suite", "generate", "load_model", "load_network", "read_inputs", "read_rules",
+    "verify_suite", "write_report",
 ]  # fmt: skip
 
 _MODULES = {
-    "api": ("generate", "load_model", "load_network", "read_rules", "verify_suite"),
+    "api": ("generate", "load_model", "load_network", "read_inputs", "read_rules", "verify_suite"),
+    "comparison.compare": ("compare",),
+    "comparison.report": ("write_report",),
+    "comparison.result": ("Comparison",),
     "constraints.base": ("Constraint", "Walk"),
     "constraints.features": ("AddFeatures", "Features"),
     "constraints.pictures": ("Dirt", "Light", "Occlusion", "Unconstrained"),
     "coverage.criterion": ("Criterion", "NeuronCoverage"),
     "coverage.profile": ("Coverage", "activations"),
     "errors": ("InputError",),
+    "io.load": ("Inputs",),
     "networks.definition": ("Definition",),
     "networks.keras_network": ("Network",),
     "networks.model": ("Model",),
@@ -51,6 +68,7 @@ _MODULES = {
     "search.methods.released": ("Released",),
     "search.methods.strong": ("Strong",),
     "search.oracles": ("Classes", "MultiLabel", "Oracle", "Steering", "Tolerance"),
+    "suites.export": ("export_suite",),
     "suites.suite": ("Suite",),
 }
 

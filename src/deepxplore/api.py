@@ -10,13 +10,15 @@ import numpy as np
 import pandas as pd
 
 from deepxplore import rows
-from deepxplore.constraints.base import BuiltIn, Constraint, within
-from deepxplore.constraints.features import Features
+from deepxplore.constraints import fitting
+from deepxplore.constraints.base import Constraint
 from deepxplore.coverage.criterion import Criterion, NeuronCoverage
 from deepxplore.errors import InputError
 from deepxplore.feature_rules import Rules
 from deepxplore.io import rules, tables
-from deepxplore.io.load import AnyInputs, Inputs, load_inputs
+from deepxplore.io.classes import ClassNames
+from deepxplore.io.labels import AnyLabels
+from deepxplore.io.load import AnyInputs, Inputs, Reading, load_inputs
 from deepxplore.io.models import ModelSource, is_path, load_all, open_model, prepared_for
 from deepxplore.networks.adaptable import Adaptable
 from deepxplore.networks.foreign import Foreign
@@ -31,8 +33,9 @@ from deepxplore.search.methods.varied import Changes, Judge, Moves, Varied
 from deepxplore.search.oracles import Oracle
 from deepxplore.search.settings import Settings
 from deepxplore.signals import ending_as_ctrl_c
+from deepxplore.suites.context import with_answers, with_names
 from deepxplore.suites.saved import SavedSearch, digest_of
-from deepxplore.suites.suite import Suite
+from deepxplore.suites.suite import Suite, Unfinished
 from deepxplore.suites.verify import RowCheck, Verification, task_of, verify
 
 if TYPE_CHECKING:
@@ -96,6 +99,39 @@ def load_model(
     return model
 
 
+def read_inputs(
+    source: AnyInputs,
+    model: ModelSource,
+    *,
+    labels: AnyLabels = None,
+    classes: ClassNames | None = None,
+    preprocess: str | None = None,
+    ignore_columns: Sequence[str] = (),
+    decimal: Literal[".", ","] | None = None,
+    header: bool | None = None,
+    key: str | None = None,
+) -> Inputs:
+    """Read inputs and their labels as the command does. Every function takes the result.
+
+    Args:
+        source: A folder of pictures; a .npy, .npz or .csv file; an array, a tensor or a DataFrame.
+        model: It gives the shape, and its answers show if the labels are being misread.
+        labels: `folders`; the name of a column; the path of a file; or one for each input.
+        classes: Their names, in the order of the model's outputs, or a file with one on each line.
+            By default, the names that the labels have are taken in alphabetical order.
+        preprocess: What the model expects of pixels, as for `load_model`.
+        ignore_columns: Those of a table that are no input, by name or by number from 1.
+        decimal: A CSV file's decimal mark, where that is in doubt.
+        header: Whether a CSV file's first row names the columns, where that is in doubt.
+        key: Which array of a .npz file.
+    """
+    ignored = [ignore_columns] if isinstance(ignore_columns, str) else [*map(str, ignore_columns)]
+    reading = Reading(ignored, decimal, header, key)
+    return load_all(
+        [model], source, preprocess=preprocess, reading=reading, labels=labels, classes=classes
+    )[1]
+
+
 def read_rules(
     path: str | os.PathLike[str], table: AnyInputs, columns: Sequence[str] | None = None
 ) -> Rules:
@@ -109,6 +145,8 @@ def read_rules(
     """
     if isinstance(table, pd.DataFrame):
         width = table.shape[1]
+    elif isinstance(table, Inputs):
+        width = table.rows.shape[-1]
     elif is_path(table):
         width = len(rules.ruled_features(Path(path)))
     else:
@@ -153,6 +191,8 @@ def generate(
     preprocess: str | None = None,
     out: str | os.PathLike[str] | None = None,
     force: bool = False,
+    labels: AnyLabels = None,
+    classes: ClassNames | None = None,
 ) -> Suite:
     """Search from each seed for an input on which the models disagree.
 
@@ -194,13 +234,14 @@ def generate(
         out: Where to save the suite, every half minute and at the end. A search that was stopped
             goes on from there.
         force: Whether `out` may replace a file that is not this search's own.
+        labels: The seeds', as for `read_inputs`. They sort the finds, and do not steer the search.
+        classes: As for `read_inputs`.
 
     Raises:
         InputError: If the models, the seeds and the settings do not fit together.
         Interrupted: After Ctrl-C or SIGTERM. It holds the suite so far.
     """
-    if not isinstance(constraint, Constraint):
-        raise InputError(f"The constraint is {constraint!r}. Give one such as Occlusion(10).")
+    fitting.require_constraint(constraint)
     method, changes = (
         as_method(search),
         Changes(score, neuron_draw, judge, found_when, moves, shrink_passes),
@@ -225,15 +266,15 @@ def generate(
         step_budget=step_budget,
         max_found=max_found,
     )
-    opened, inputs = load_all(models, seeds, preprocess=preprocess, task=oracles.task_of(oracle))
+    task = oracles.task_of(oracle)
+    opened, inputs = load_all(
+        models, seeds, preprocess=preprocess, task=task, labels=labels, classes=classes
+    )
     if not rows.count(inputs.rows):
         raise InputError("There are no seeds. Give at least one.")
     engine = Engine(opened, oracles.with_margin(oracle or oracles.usual_oracle(opened[0]), margin))
-    if isinstance(constraint, BuiltIn):
-        inputs = _in_rules_order(inputs, constraint)
-        constraint = constraint.fitted(inputs.rows, inputs.channels_first, inputs.columns)
-    if epsilon is not None:
-        constraint = within(constraint, epsilon)
+    inputs = fitting.in_rules_order(inputs, constraint)
+    constraint = fitting.fitted(constraint, inputs, epsilon)
     settings = suited(settings, opened, inputs.rows, constraint, engine.oracle)
     if settings.method.score is not None:
         require_gradients(engine.models, inputs.rows)
@@ -245,7 +286,7 @@ def generate(
         saved = SavedSearch(Path(out), search_digest, force)
 
     def keep(suite: Suite) -> Suite:
-        suite = dataclasses.replace(suite, seed_names=inputs.names)
+        suite = with_names(suite, inputs)
         if saved:
             saved.keep(suite)
         return suite
@@ -263,19 +304,16 @@ def generate(
             )
         except Interrupted as stop:
             raise Interrupted(keep(stop.suite)) from None
+        try:
+            suite = with_answers(suite, inputs, opened)
+        except KeyboardInterrupt:
+            all_made = Unfinished("", np.arange(suite.summary()["seeds"]))
+            raise Interrupted(keep(dataclasses.replace(suite, unfinished=all_made))) from None
         return keep(suite)
 
 
 def _describe(model: Model) -> tuple[object, ...]:
     return model.checksum or model.name, model.preprocess, model.regression, model.multi_label
-
-
-def _in_rules_order(seeds: Inputs, constraint: Constraint) -> Inputs:
-    """Rules are in the order of the table that they were read for, which the models take."""
-    if isinstance(constraint, Features) and seeds.columns and hasattr(constraint, "rules"):
-        order = tables.order_of(seeds.columns, constraint.rules.names)
-        return seeds.reordered(order) if order else seeds
-    return seeds
 
 
 def verify_suite(

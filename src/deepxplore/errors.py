@@ -2,7 +2,10 @@
 
 import errno
 import sys
+from contextvars import ContextVar
 from typing import get_args
+
+quiet = ContextVar("quiet", default=False)
 
 
 class InputError(ValueError):
@@ -10,7 +13,13 @@ class InputError(ValueError):
 
 
 def notice(text: str) -> None:
-    print(f"Note: {text}", file=sys.stderr)
+    if not quiet.get():
+        print(f"Note: {text}", file=sys.stderr)
+
+
+def shows_progress() -> bool:
+    """A bar is for someone who is watching, and not for a log."""
+    return sys.stderr.isatty() and not quiet.get()
 
 
 def require_choice(name: str, value: object, literal: object) -> None:

@@ -12,6 +12,7 @@ from deepxplore.reproduction.pipeline.plan import Plan, as_json
 from deepxplore.reproduction.pipeline.progress import Planned, ProgressLines
 from deepxplore.reproduction.pipeline.readings import Readings, Rerun
 from deepxplore.reproduction.pipeline.summary import closing_summary
+from deepxplore.reproduction.pipeline.targets import check_targets
 from deepxplore.reproduction.render.figures.registry import FIGURES
 from deepxplore.reproduction.render.tables import TABLES
 from deepxplore.reproduction.studies.campaigns import CAMPAIGNS
@@ -173,8 +174,18 @@ def is_ready(dataset):
     return json.loads(Path(status).read_text())["status"] == "ready"
 
 
+@functools.cache
+def asked_for():
+    """The targets by name. Snakemake has them only once it has read the rules."""
+    names = {Path(target).stem for target in workflow.dag_settings.targets}
+    if workflow.is_main_process:
+        or_exit(check_targets, plan, names)
+    return names
+
+
 def trials_of(names):
     """The files of these trials, for the datasets that turned out to be in reach."""
+    asked_for()
     return [
         trials(name, dataset)
         for name in names

@@ -11,7 +11,7 @@ from deepxplore import rows
 from deepxplore.cli.loading import load, reading_of
 from deepxplore.coverage import deepgauge
 from deepxplore.coverage.profile import Coverage, neuron_values, stream
-from deepxplore.errors import InputError
+from deepxplore.errors import InputError, shows_progress
 from deepxplore.io.load import Inputs
 from deepxplore.io.models import inputs_for
 from deepxplore.networks.adaptable import Adaptable
@@ -85,7 +85,8 @@ def run(arguments: argparse.Namespace) -> int:
     coverage = Coverage(
         network, arguments.threshold, Definition(arguments.scaling, arguments.neurons)
     )
-    with tqdm(total=rows.count(inputs.rows), unit="input", disable=None, leave=False) as bar:
+    count = rows.count(inputs.rows)
+    with tqdm(total=count, unit="input", disable=not shows_progress(), leave=False) as bar:
         for batch in rows.batches(inputs.rows, network.batch_size):
             coverage.add(neuron_values(network, batch, coverage.definition))
             bar.update(len(batch))
@@ -93,7 +94,7 @@ def run(arguments: argparse.Namespace) -> int:
         "neurons": len(coverage.covered),
         "covered": int(coverage.covered.sum()),
         "coverage": coverage.share,
-        "inputs": rows.count(inputs.rows),
+        "inputs": count,
         "layers": _layers(network, coverage),
     }
     criteria = _deepgauge(arguments, network, inputs)

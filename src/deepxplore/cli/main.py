@@ -9,9 +9,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from deepxplore import __version__
-from deepxplore.errors import InputError, explain
+from deepxplore.errors import InputError, explain, quiet
 
 _INPUTS = "a folder of pictures, or a .npy, .npz or .csv file"
+_MODEL = ".keras, .h5, .tflite or .onnx file, or package.module:function"
 
 
 def _number(kind: type, low: float, high: float = math.inf) -> Callable[[str], float]:
@@ -27,6 +28,7 @@ def _number(kind: type, low: float, high: float = math.inf) -> Callable[[str], f
 
 
 _COUNT, _WHOLE, _WEIGHT = _number(int, 1), _number(int, 0), _number(float, 0)
+_SHARE = _number(float, 0, 1)
 
 
 def _reading_options(parser: argparse.ArgumentParser) -> None:
@@ -51,6 +53,73 @@ def _reading_options(parser: argparse.ArgumentParser) -> None:
     add("--key", help="which array of the .npz file")
 
 
+def _label_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("labels").add_argument
+    add(
+        "--labels",
+        metavar="folders|FILE|COLUMN",
+        help="the inputs' labels: their class folders, a file, or a column of their table",
+    )
+    add(
+        "--classes",
+        metavar="NAMES|FILE",
+        help="the names in the order of the models' outputs, joined by commas or one on each line; "
+        "default: the labels' own, sorted",
+    )
+
+
+def _output_options(parser: argparse.ArgumentParser, as_json: bool = True) -> None:
+    if as_json:
+        parser.add_argument("--json", action="store_true", help="print one JSON object")
+    parser.add_argument("--quiet", action="store_true", help="show no progress bar and no notes")
+
+
+def _export_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--export", type=Path, metavar="PATH", help="the finds as a folder of PNGs, or a .csv file")
+    add("--force", action="store_true", help="overwrite existing outputs")
+
+
+def _search_options(group: "argparse._ArgumentGroup") -> None:
+    add = group.add_argument
+    add("--max-steps", type=_COUNT, metavar="N", help="for each seed; default: 100")
+    add("--seed", type=_WHOLE, metavar="N", help="of the random draws; default: 0")
+    add("--rules", type=Path, metavar="RULES.csv", help="for 'features'; default: inferred")
+    add("--column-order", choices=("seeds", "rules"), help="the one that the models take")
+    add("--size", type=_COUNT, help="the side of the rectangle or the dirt, in pixels")
+    add("--bounds", type=float, nargs=2, metavar=("LOW", "HIGH"), help="default: the seeds' range")
+    add("--epsilon", type=_WEIGHT, metavar="E", help="the most that a value may move, in its unit")
+    add("--task", choices=("classes", "multi-label", "regression"), help="default: worked out")
+    add("--tolerance", type=_WEIGHT, help="makes the models regressors, which differ beyond this")
+
+
+def _compare(parser: argparse.ArgumentParser) -> None:
+    from deepxplore.constraints.registry import CONSTRAINTS
+
+    add = parser.add_argument
+    add("old", type=Path, metavar="OLD", help=f"a {_MODEL}")
+    add("new", type=Path, metavar="NEW", help="the model that is to take its place")
+    add("--seeds", type=Path, required=True, metavar="INPUTS", help=_INPUTS)
+    add(
+        "--max-drop",
+        type=_SHARE,
+        metavar="SHARE",
+        help="the margin by which accuracy may fall, or a regressor's error rise; default: 0.02",
+    )
+    add("--max-disputed", type=_SHARE, metavar="SHARE", help="fail if more inputs are in dispute")
+    add("--out", type=Path, metavar="REPORT.html", help="write a report")
+    add("--suite", type=Path, metavar="SUITE.h5", help="save the inputs in dispute and the finds")
+    _export_options(parser)
+    _output_options(parser)
+    _label_options(parser)
+    search = parser.add_argument_group("the search")
+    add = search.add_argument
+    add("--search-seeds", type=_WHOLE, metavar="N", help="0 leaves the search out; default: 200")
+    add("--constraint", choices=(*CONSTRAINTS, "features"), help="default: none, or features")
+    _search_options(search)
+    _reading_options(parser)
+
+
 def _coverage(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("model", type=Path, help="a .keras or .h5 file, or package.module:function")
@@ -66,7 +135,7 @@ def _coverage(parser: argparse.ArgumentParser) -> None:
         help="training inputs; adds k-multisection, boundary and strong activation coverage",
     )
     add("--sections", type=_number(int, 1, 10_000), default=1000, help="the k of k-multisection")
-    add("--json", action="store_true", help="print one JSON object")
+    _output_options(parser)
     _reading_options(parser)
 
 
@@ -75,41 +144,29 @@ def _generate(parser: argparse.ArgumentParser) -> None:
     from deepxplore.search.methods.registry import METHODS
 
     add = parser.add_argument
-    add(
-        "models",
-        type=Path,
-        nargs="+",
-        metavar="MODEL",
-        help="two or more: .keras, .h5, .tflite or .onnx files, or package.module:function",
-    )
+    add("models", type=Path, nargs="+", metavar="MODEL", help=f"two or more, each a {_MODEL}")
     add("--seeds", type=Path, required=True, metavar="INPUTS", help=_INPUTS)
     add("--constraint", required=True, choices=(*CONSTRAINTS, "features"))
     add("--out", type=Path, required=True, metavar="SUITE.h5", help="a gallery goes beside it")
-    add("--export", type=Path, metavar="PATH", help="also a folder of PNG files, or a .csv file")
-    add("--force", action="store_true", help="overwrite existing outputs")
+    _export_options(parser)
+    add("--by-class", action="store_true", help="export into class folders, as with --labels")
     add(
         "--fail-on-difference",
         action="store_true",
         help="exit with 1 if the models differ, on a find or on a seed",
     )
-    add("--json", action="store_true", help="print one JSON object")
-    add = parser.add_argument_group("the search").add_argument
+    _output_options(parser)
+    _label_options(parser)
+    search = parser.add_argument_group("the search")
+    add = search.add_argument
     add("--search", choices=list(METHODS), default="strong")
     add("--target", type=_WHOLE, metavar="N", help="the model to mislead, from 0; default: drawn")
-    add("--max-steps", type=_COUNT, metavar="N", help="for each seed; default: 100")
-    add("--seed", type=_WHOLE, metavar="N", help="of the random draws; default: 0")
-    add("--rules", type=Path, metavar="RULES.csv", help="for 'features'; default: inferred")
-    add("--column-order", choices=("seeds", "rules"), help="the one that the models take")
-    add("--size", type=_COUNT, help="the side of the rectangle or the dirt, in pixels")
-    add("--bounds", type=float, nargs=2, metavar=("LOW", "HIGH"), help="default: the seeds' range")
-    add("--epsilon", type=_WEIGHT, metavar="E", help="the most that a value may move, in its unit")
-    add("--margin", type=_number(float, 0, 1), metavar="P", help="the lead that each answer needs")
-    add("--task", choices=("classes", "multi-label", "regression"), help="default: worked out")
-    add("--tolerance", type=_WEIGHT, help="makes the models regressors, which differ beyond this")
+    _search_options(search)
+    add("--margin", type=_SHARE, metavar="P", help="the lead that each answer needs")
     add("--step", type=_WEIGHT, help="in 255ths of the range, or in deviations of a feature")
     add("--lambda1", type=_WEIGHT, help="the weight of the target model")
     add("--lambda2", type=_WEIGHT, help="the weight of the neuron")
-    add("--threshold", type=_number(float, 0, 1), metavar="T", help="for a neuron to be covered")
+    add("--threshold", type=_SHARE, metavar="T", help="for a neuron to be covered")
     add("--batch-size", type=_COUNT, metavar="N", help="default: chosen from the models' size")
     _reading_options(parser)
 
@@ -119,7 +176,8 @@ def _verify(parser: argparse.ArgumentParser) -> None:
     add("suite", type=Path, metavar="SUITE.h5")
     add("models", type=Path, nargs="+", metavar="MODEL", help="in the order given to `generate`")
     add("--preprocess", metavar="P", help="default: what the suite was made with")
-    add("--labels", type=Path, metavar="FILE", help="the seeds', to judge answers that now agree")
+    add("--labels", metavar="folders|FILE", help="the seeds'; default: those that the suite holds")
+    _output_options(parser, as_json=False)
     add(
         "--fail-on-difference",
         action="store_true",
@@ -152,6 +210,7 @@ def _reproduce(parser: argparse.ArgumentParser) -> None:
 
 
 _COMMANDS = {
+    "compare": (_compare, "say whether a new model is worse than an old one, and where"),
     "coverage": (_coverage, "measure a model's neuron coverage on some inputs"),
     "generate": (_generate, "search for inputs on which models disagree"),
     "verify": (_verify, "check a suite, or see on which of its inputs newer models agree"),
@@ -186,6 +245,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         arguments = _parser(words).parse_args(words)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a file's name may hold any bytes
         sys.stdout.reconfigure(errors="backslashreplace")
+    hushed = quiet.set(getattr(arguments, "quiet", False))
     try:
         return int(importlib.import_module(f"deepxplore.cli.{arguments.command}").run(arguments))
     except (InputError, OSError) as error:
@@ -194,3 +254,5 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         return 130
+    finally:
+        quiet.reset(hushed)

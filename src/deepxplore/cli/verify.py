@@ -2,13 +2,13 @@
 
 import argparse
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 
 from deepxplore import rows
 from deepxplore.errors import InputError, notice
-from deepxplore.io.labels import Answers, read_labels
+from deepxplore.io.classes import Answers
+from deepxplore.io.labels import LabelReader
 from deepxplore.io.load import Inputs
 from deepxplore.io.models import open_model, prepared_for
 from deepxplore.networks.model import Model
@@ -29,12 +29,17 @@ def _all_give(suite: Suite, answers: Array, wanted: Array) -> Array:
     return np.asarray((gaps <= suite.oracle.get("tolerance", 0)).all(axis=(1, 2)))
 
 
-def _labels(path: Path, suite: Suite, model: Model) -> Array:
+def _labels(given: str | None, suite: Suite, model: Model) -> Array | None:
     """Of each stored input's seed."""
-    count = len(suite.seed_names) or int(suite.attempts["seed_index"].max(initial=-1)) + 1
+    if given is None:
+        return None if suite.labels is None else suite.labels[suite.seed_index]
+    known = suite.seed_lines if suite.labels is None else suite.labels
+    tried = int(suite.attempts["seed_index"].max(initial=-1)) + 1
+    count = len(suite.seed_names) or (tried if known is None else len(known))
     said = suite.seed_predictions[:, 0]
     answers = Answers(suite.seed_index, rows.flat(said) if model.regression else said)
-    return read_labels(path, count, suite.seed_names, model, answers)[suite.seed_index]
+    reader = LabelReader(count, suite.seed_names, model, answers, suite.class_names)
+    return np.asarray(reader.read(given).values[suite.seed_index])
 
 
 def _models(arguments: argparse.Namespace, suite: Suite) -> Sequence[Model]:
@@ -53,7 +58,7 @@ def run(arguments: argparse.Namespace) -> int:
     suite = Suite.load(arguments.suite)
     models = _models(arguments, suite)
     result = verify(suite, models)
-    labels = _labels(arguments.labels, suite, models[0]) if arguments.labels else None
+    labels = _labels(arguments.labels, suite, models[0])
     if suite.unfinished:
         notice("this search was stopped. Its command, given again, goes on with it.")
 

@@ -87,7 +87,7 @@ def has_header(path: Path, cells: pd.DataFrame, ignore: Sequence[str]) -> bool:
     )
 
 
-def _column(source: object, header: Sequence[str], width: int, wanted: str) -> int:
+def column_number(source: object, header: Sequence[str], width: int, wanted: str) -> int:
     """`wanted` is a name or a number from 1, perhaps marked as one: `name:2` or `number:2`."""
     names = [plain(name) for name in header]
     way, _, text = wanted.partition(":")
@@ -118,7 +118,7 @@ def kept_columns(
     source: object, header: Sequence[str], width: int, ignore: Sequence[str], wanted: int | None
 ) -> list[int]:
     """A first column without a name holds row numbers, unless it is one of the `wanted` many."""
-    dropped = {_column(source, header, width, name) for name in ignore}
+    dropped = {column_number(source, header, width, name) for name in ignore}
     kept = [column for column in range(width) if column not in dropped]
     if kept[:1] == [0] and header and is_unnamed(header[0]) and len(kept) != wanted:
         return kept[1:]

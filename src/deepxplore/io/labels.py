@@ -1,29 +1,33 @@
-"""Each input's label, from a list, an array, or a table of file and label."""
+"""Each input's label: from class folders, a column, a file, or memory."""
 
-import re
+import dataclasses
+import os
 from collections.abc import Sequence
-from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 
+from deepxplore import rows
 from deepxplore.errors import InputError
-from deepxplore.io import arrays, headers
-from deepxplore.io.cells import plain, read_cells, require_width, usual_width, widths
+from deepxplore.io import arrays, classes
+from deepxplore.io.classes import Answers, ClassNames
+from deepxplore.io.label_files import read_label_cells
+from deepxplore.io.load import AnyInputs, Inputs, is_table
 from deepxplore.io.numbers import decimal_point, is_text, to_numbers
-from deepxplore.networks.model import Model
+from deepxplore.networks.model import Model, outputs_of
 from deepxplore.rows import Array
 
-_HEADINGS = ("label", "class", "target", "y")
-_BEYOND_CHANCE = 2.0  # standard errors
+# `folders`, the name of a column, the path of a file, or one label for each input.
+AnyLabels: TypeAlias = Any
+FOLDERS = "folders"
+_CHECKED = 500  # so many inputs are enough to show that labels are being misread
 
 
-class Answers(NamedTuple):
-    """What a model says about some of the inputs, in the labels' form."""
-
-    places: Array
+class Labels(NamedTuple):
     values: Array
+    class_names: tuple[str, ...]
 
 
 def answers_of(model: Model, outputs: Array) -> Array:
@@ -33,61 +37,16 @@ def answers_of(model: Model, outputs: Array) -> Array:
     return outputs > 0.5 if model.multi_label else np.asarray(outputs.argmax(axis=-1))
 
 
-def _rows_of_files(path: Path, listed: Sequence[str], names: Sequence[str]) -> Array | None:
-    """For each picture, the row that names it: by path, by its end, or without the suffix."""
-    rows: dict[str, list[int]] = {}
-    for row, cell in enumerate(listed):
-        parts = PurePosixPath(cell.replace("\\", "/")).parts
-        for start in range(len(parts)):
-            rows.setdefault("/".join(parts[start:]), []).append(row)
-    found = []
-    for name in map(PurePosixPath, names):
-        forms = (str(name), name.name, str(name.with_suffix("")), name.stem)
-        found.append(next((rows[form] for form in forms if form in rows), []))
-    if not any(found):
+def label_column(labels: AnyLabels, given: AnyInputs) -> str | None:
+    """The column that the `labels` name, if the inputs are a table and no file has that name."""
+    if not (isinstance(labels, str) and is_table(given)) or Path(labels).is_file():
         return None
-    taken = np.bincount([row for each in found for row in each])
-    for picture, own in zip(names, found, strict=True):
-        if len(own) != 1 or taken[own[0]] > 1:
-            raise InputError(f"{path}: it has no line of its own for {picture}. Give it just one.")
-    return np.array(found)[:, 0]
+    if is_table(labels) or Path(labels).suffix.lower() in (".npy", ".npz"):
+        raise InputError(f"{labels}: no such file. Check the path of the labels.")
+    return labels
 
 
-def _numbers(path: Path, cells: pd.DataFrame, separator: str, decimal: str | None) -> Array:
-    values = to_numbers(cells.to_numpy(), decimal or decimal_point(path, cells, separator))
-    for row, column in np.argwhere(np.isnan(values)):
-        raise InputError(
-            f"{path}, line {cells.index[row]}: '{cells.iat[row, column]}' is not a number. "
-            "Give each class as the number of the models' output, counted from 0."
-        )
-    return values
-
-
-def _from_table(
-    path: Path, count: int, names: Sequence[str], decimal: str | None
-) -> tuple[Array, bool]:
-    """The labels, and whether they were matched to the inputs by name."""
-    cells, separator = read_cells(path)
-    cells = headers.split_titles(cells)[1]
-    width = int(max(widths(cells).iloc[0], usual_width(cells)))
-    require_width(path, cells != "", width)
-    cells, first = cells.iloc[:, :width], cells.iloc[0, :width].tolist()
-    is_numbered = len(cells) == count + 1 and first[-1] in ("0", str(width - 2), str(width - 1))
-    if is_text(np.array(first)).sum() + (first[0] == "") == width or (is_numbered and "0" in first):
-        cells = cells.iloc[1:, int(headers.is_unnamed(first[0])) :]
-    named = [column for column in cells.columns if plain(first[column]) in _HEADINGS][:1]
-    # A column whose cells all differ names the inputs, and the rows may be in any order.
-    others = [column for column in cells.columns if cells.shape[1] > 1 and column not in named]
-    keys = [column for column in others if cells[column].is_unique]
-    texts = [column for column in others if is_text(cells[column].to_numpy()).any()]
-    for key in [*texts, *keys] if names else ():
-        if (rows := _rows_of_files(path, cells[key], names)) is not None:
-            labels = cells[named] if named else cells.drop(columns=key)
-            return _numbers(path, labels.iloc[rows], separator, decimal), True
-    return _numbers(path, cells[named] if named and not keys else cells, separator, decimal), False
-
-
-def _in_models_form(path: Path, values: Array, model: Model) -> Array:
+def _in_models_form(source: object, values: Array, model: Model) -> Array:
     width, size = values.shape[1], model.output_size
     is_bits = width == size and np.isin(values, (0, 1)).all()
     if model.regression and width == size:
@@ -95,76 +54,122 @@ def _in_models_form(path: Path, values: Array, model: Model) -> Array:
     if model.multi_label and is_bits:
         return values.astype(bool)
     if model.regression or model.multi_label:
-        raise InputError(f"{path}: it has {width} column(s). Give one for each of {size} outputs.")
+        raise InputError(
+            f"{source}: it has {width} column(s). Give one for each of {size} outputs."
+        )
     if is_bits and (values.sum(axis=1) == 1).all():
         return np.asarray(values.argmax(axis=1))
     if width != 1 or (values != np.rint(values)).any():
         raise InputError(
-            f"{path}: this is not one class for each input. Give a single column of whole numbers, "
+            f"{source}: this is not one class for each input. Give a single column of classes, "
             "or for pictures the columns file and label."
         )
     return values[:, 0].astype(np.int64)
 
 
-def _lead(first: Array, second: Array, answers: Answers) -> float:
-    """By how many standard errors the first labels fit the answers better, in a sign test."""
-    errors = [
-        np.abs(np.subtract(x[answers.places], answers.values, dtype=float)) for x in (first, second)
-    ]
-    errors = [(x > 0) * 1.0 if x.ndim == 1 else x.sum(axis=1) for x in errors]
-    wins = np.sign(errors[1] - errors[0])
-    return float(wins.sum() / np.sqrt(max(np.abs(wins).sum(), 1)))
+@dataclasses.dataclass(frozen=True)
+class LabelReader:
+    """Labels for `count` inputs, whose files have the `names` if they are pictures."""
+
+    count: int
+    names: Sequence[str]
+    model: Model
+    answers: Answers
+    class_names: Sequence[str] = ()
+
+    def read(self, labels: AnyLabels, decimal: str | None = None) -> Labels:
+        if isinstance(labels, str) and labels == FOLDERS:
+            return self._from_folders()
+        if not isinstance(labels, str | os.PathLike):
+            return self._from_array("The labels", np.asarray(labels))
+        path = Path(labels)
+        if path.suffix.lower() in (".npy", ".npz"):
+            read, by_name = self._from_array(path, np.atleast_1d(arrays.open_array(path))), False
+        else:
+            cells, separator, by_name = read_label_cells(path, self.count, self.names)
+            point = decimal or decimal_point(path, cells, separator)
+            read = self.from_cells(path, cells, point, "line")
+        if self.names and not by_name:
+            classes.require_order(path, read.values, self.names, self.answers)
+        return read
+
+    def from_cells(self, source: object, cells: pd.DataFrame, point: str, unit: str) -> Labels:
+        """The table's index has the number of each `unit`, which is a line or a row."""
+        self._require_count(source, len(cells))
+        texts = np.char.strip(np.where(cells.isna(), "", cells.to_numpy(object)).astype(str))
+        values = to_numbers(texts, point)
+        for column in np.flatnonzero([kind.kind in "biuf" for kind in cells.dtypes]):
+            values[:, column] = cells.iloc[:, column].to_numpy(np.float64, na_value=np.nan)
+        is_one_class = cells.shape[1] == 1 and not (self.model.regression or self.model.multi_label)
+        are_words = np.isnan(values).mean() > 0.25 and is_text(texts).any()  # not a stray one
+        are_names = is_one_class and (are_words or np.isin(texts, self.class_names).all())
+        for row, column in np.argwhere(texts == "" if are_names else np.isnan(values)):
+            raise InputError(
+                f"{source}, {unit} {cells.index[row]}: '{texts[row, column]}' is not a "
+                f"{'class' if are_names else 'number'}. Give each input its label."
+            )
+        if are_names:
+            return self._from_names(source, texts[:, 0])
+        return self._from_numbers(source, values)
+
+    def _require_count(self, source: object, found: int) -> None:
+        if found != self.count:
+            raise InputError(
+                f"{source}: {found} labels for {self.count} inputs. Give each input one."
+            )
+
+    def _from_folders(self) -> Labels:
+        if not self.names or self.model.regression or self.model.multi_label:
+            raise InputError(
+                "Folders give labels only to pictures that have one class each. Name a file of "
+                "labels, or a column."
+            )
+        for name in (name for name in self.names if "/" not in name):
+            raise InputError(f"{name}: it is in no class folder. Move it into one.")
+        # Of a list of paths, nothing says where the class folders begin.
+        is_listed = any(Path(name).is_absolute() for name in self.names)
+        folders = [name.split("/")[-2 if is_listed else 0] for name in self.names]
+        return self._from_names("The folder of pictures", np.array(folders))
+
+    def _from_array(self, source: object, stored: Array) -> Labels:
+        self._require_count(source, len(stored) if stored.ndim else 1)
+        return self.from_cells(source, pd.DataFrame(rows.flat(stored)), ".", "row")
+
+    def _from_names(self, source: object, texts: Array) -> Labels:
+        size = self.model.output_size
+        return Labels(*classes.by_name(source, texts, self.class_names, size, self.answers))
+
+    def _from_numbers(self, source: object, values: Array) -> Labels:
+        labels = _in_models_form(source, values, self.model)
+        if labels.ndim == 1:
+            classes.require_classes(source, labels, self.model.output_size, self.answers)
+        return Labels(labels, tuple(self.class_names))
 
 
-def _require_classes(path: Path, labels: Array, classes: int, answers: Answers) -> None:
-    if labels.min() >= 1 and (
-        labels.max() == classes or _lead(labels - 1, labels, answers) > _BEYOND_CHANCE
-    ):
-        raise InputError(f"{path}: its labels seem to be counted from 1. Count them from 0.")
-    if labels.min() < 0 or labels.max() >= classes:
-        raise InputError(
-            f"{path}: its labels go from {labels.min()} to {labels.max()}, and the models have "
-            f"{classes} classes. Count them from 0 to {classes - 1}."
-        )
-
-
-def _require_order(path: Path, labels: Array, names: Sequence[str], answers: Answers) -> None:
-    """Pictures are read in the order of their paths, and people count 2 before 10."""
-
-    def as_counted(place: int) -> list[str | int]:
-        parts = re.split("([0-9]+)", names[place].casefold())
-        return [int(part) if number % 2 else part for number, part in enumerate(parts)]
-
-    counted = np.empty_like(labels)
-    counted[sorted(range(len(names)), key=as_counted)] = labels
-    if not np.array_equal(counted, labels) and _lead(labels, counted, answers) < _BEYOND_CHANCE:
-        raise InputError(
-            f"{path}: its labels could be in either of two orders. Pictures are read in the order "
-            "of their paths, in which 10.png comes before 2.png. Give the columns file and label."
-        )
-
-
-def read_labels(
-    path: Path,
-    count: int,
-    names: Sequence[str],
+def with_labels(
+    inputs: Inputs,
     model: Model,
-    answers: Answers,
+    labels: AnyLabels,
+    class_names: ClassNames | None = None,
     decimal: str | None = None,
-) -> Array:
-    """`names` are the inputs' files, if any. The `answers` only ever refuse a doubtful reading."""
-    if path.suffix.lower() in (".npy", ".npz"):
-        stored, by_name = np.atleast_1d(arrays.open_array(path)), False
-        if stored.dtype.kind not in "biuf" or not stored.size or not np.isfinite(stored).all():
-            raise InputError(f"{path}: it does not hold finite numbers. Save the labels as such.")
-        values = np.array(stored, np.float64).reshape(len(stored), -1)
+) -> Inputs:
+    """The `labels` must be those for which `label_column` was asked when the inputs were read."""
+    count, names = rows.count(inputs.rows), inputs.class_names
+    if class_names is not None:
+        if inputs.labels is not None and labels is None and names:
+            raise InputError("These inputs have classes already. Give `classes` to `read_inputs`.")
+        names = classes.read_class_names(class_names, model.output_size)
+    if labels is None or not count:
+        return dataclasses.replace(inputs, class_names=names)
+    index = np.unique(np.linspace(0, count - 1, _CHECKED).astype(int))
+    answers = Answers(index, answers_of(model, outputs_of([model], inputs.rows[index])[:, 0]))
+    reader = LabelReader(count, inputs.names, model, answers, names)
+    if inputs.label_cells:
+        column, point = inputs.label_cells
+        unit = "row" if inputs.lines is None else "line"
+        read = reader.from_cells(inputs.source, column.to_frame(), point, unit)
     else:
-        values, by_name = _from_table(path, count, names, decimal)
-    if len(values) != count:
-        raise InputError(f"{path}: {len(values)} labels for {count} inputs. Give each input one.")
-    labels = _in_models_form(path, values, model)
-    if labels.ndim == 1:
-        _require_classes(path, labels, model.output_size, answers)
-    if names and not by_name:
-        _require_order(path, labels, names, answers)
-    return labels
+        read = reader.read(labels, decimal)
+    return dataclasses.replace(
+        inputs, labels=read.values, class_names=read.class_names, label_cells=None
+    )

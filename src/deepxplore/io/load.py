@@ -39,17 +39,34 @@ class Reading:
     decimal: str | None = None
     header: bool | None = None
     key: str | None = None
+    label_column: str | None = None
 
 
 @dataclass(frozen=True)
 class Inputs:
-    """Finite numbers, in the shape that a model takes."""
+    """Finite numbers in the shape that a model takes, as `read_inputs` returns them.
+
+    Args:
+        rows: One input a row. Pictures are read when they are indexed, as by `rows[:]`.
+        source: What messages call the inputs.
+        channels_first: Whether an input's channels come before its other axes.
+        columns: The names of a table's columns.
+        names: For pictures, each one's path below the folder.
+        labels: For each input its class as a number, its set of labels as bits, or its values.
+        class_names: The name of each of the models' outputs, if they have names.
+        lines: For a CSV file, the line on which each input stands.
+        label_cells: A table's label column as it was written, with its decimal mark.
+    """
 
     rows: Rows
-    source: str  # what messages call them
+    source: str
     channels_first: bool = False
     columns: list[str] | None = None
-    names: tuple[str, ...] = ()  # of pictures: each one's path below the folder
+    names: tuple[str, ...] = ()
+    labels: Array | None = None
+    class_names: tuple[str, ...] = ()
+    lines: Array | None = None
+    label_cells: tuple[pd.Series, str] | None = None
 
     @property
     def pixels(self) -> bool:
@@ -97,18 +114,28 @@ def is_array(given: AnyInputs) -> bool:
     return not (is_paths or isinstance(given, pd.DataFrame))
 
 
+def is_table(given: AnyInputs) -> bool:
+    if isinstance(given, str | os.PathLike):
+        return Path(given).suffix.lower() in tables.SUFFIXES and not Path(given).is_dir()
+    return isinstance(given, pd.DataFrame)
+
+
+def _read_table(given: AnyInputs, reading: Reading, width: int | None) -> tables.Table:
+    ignore, label = reading.ignore_columns, reading.label_column
+    if isinstance(given, pd.DataFrame):
+        return tables.from_frame(given, ignore, width, label)
+    return tables.read_table(Path(given), ignore, reading.decimal, reading.header, width, label)
+
+
 def _own_shape(given: AnyInputs, reading: Reading) -> tuple[int, ...]:
     is_file = isinstance(given, str | os.PathLike)
-    if isinstance(given, pd.DataFrame):
-        return tables.from_frame(given, reading.ignore_columns).values.shape[1:]
     if is_file and not Path(given).exists():
         raise InputError(f"{given}: no such file or folder. Check the path.")
     if is_array(given):
         values = arrays.read_array(Path(given), reading.key) if is_file else _in_memory(given)
         return tuple(values.shape[1:])
-    if is_file and Path(given).suffix.lower() in tables.SUFFIXES:
-        options = (reading.ignore_columns, reading.decimal, reading.header)
-        return tables.read_table(Path(given), *options).values.shape[1:]
+    if is_table(given):
+        return _read_table(given, reading, None).values.shape[1:]
     raise InputError(
         "No model says what size of picture it takes. Give that as --input-shape 224 224 3, or "
         "as `input_shape` to `load_model`."
@@ -131,7 +158,7 @@ def load_inputs(
     if isinstance(given, str | os.PathLike):
         inputs = _from_path(Path(given), shape, channels_first, reading)
     elif isinstance(given, pd.DataFrame):
-        table = tables.from_frame(given, reading.ignore_columns, math.prod(shape))
+        table = _read_table(given, reading, math.prod(shape))
         inputs = _from_table("The DataFrame", table, shape, channels_first)
     elif rows.is_sparse(given):
         inputs = Inputs(sparse.csr_array(given), "The inputs")
@@ -163,8 +190,7 @@ def _from_path(path: Path, shape: tuple[int, ...], first: bool, reading: Reading
     if path.is_dir() or suffix in pictures.SUFFIXES:
         return _from_pictures(source, pictures.find_pictures(path), shape, first)
     if suffix in tables.SUFFIXES:
-        options = (reading.ignore_columns, reading.decimal, reading.header, math.prod(shape))
-        return _from_table(source, tables.read_table(path, *options), shape, first)
+        return _from_table(source, _read_table(path, reading, math.prod(shape)), shape, first)
     if suffix not in (".npy", ".npz"):
         raise InputError(f"{path}: unknown kind of file. Give pictures, .npy, .npz or .csv.")
     inputs = Inputs(_shaped(source, arrays.read_array(path, reading.key), shape), source, first)
@@ -192,7 +218,9 @@ def _from_table(source: str, table: tables.Table, shape: tuple[int, ...], first:
             f"{source}: {table.values.shape[1]} columns, and the model takes {math.prod(shape)} "
             "values. Leave out label and id columns with --ignore-column."
         )
-    return Inputs(table.values.reshape(-1, *shape), source, first, table.names)
+    cells = None if table.labels is None else (table.labels, table.point)
+    values = table.values.reshape(-1, *shape)
+    return Inputs(values, source, first, table.names, lines=table.lines, label_cells=cells)
 
 
 def _shaped(source: str, values: Rows, shape: tuple[int, ...]) -> Rows:

@@ -1,5 +1,6 @@
 """The one way in for models, with the inputs that they are to be given."""
 
+import dataclasses
 import functools
 import importlib
 import os
@@ -11,6 +12,8 @@ from typing import Any, TypeAlias
 
 from deepxplore import rows
 from deepxplore.errors import InputError
+from deepxplore.io.classes import ClassNames
+from deepxplore.io.labels import AnyLabels, label_column, with_labels
 from deepxplore.io.load import AnyInputs, Inputs, Reading, is_array, load_inputs
 from deepxplore.io.preprocessing import choose_preprocessing, for_values
 from deepxplore.networks.adaptable import Adaptable
@@ -129,9 +132,13 @@ def load_all(
     channels: Channels | None = None,
     shape: Sequence[int] | None = None,
     reading: Reading | None = None,
+    labels: AnyLabels = None,
+    classes: ClassNames | None = None,
 ) -> tuple[list[Model], Inputs]:
     if is_path(sources) or not hasattr(sources, "__iter__") or not (sources := list(sources)):
         raise InputError("The models are not a list. Give them as [first, second].")
     models = [open_model(source, task, channels) for source in sources]
+    reading = dataclasses.replace(reading or Reading(), label_column=label_column(labels, given))
     inputs = inputs_for(models, given, reading, channels, shape)
-    return prepared_for(inputs, models, list(map(is_path, sources)), preprocess), inputs
+    models = prepared_for(inputs, models, list(map(is_path, sources)), preprocess)
+    return models, with_labels(inputs, models[0], labels, classes, reading.decimal)

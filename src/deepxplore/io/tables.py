@@ -22,6 +22,9 @@ _SUMMARY = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|mean|average|avg)
 class Table:
     values: Array
     names: list[str] | None
+    labels: pd.Series | None = None  # the cells of the label column, by their lines
+    lines: Array | None = None  # where each row stands in its file
+    point: str = "."  # the decimal mark
 
 
 def order_of(names: Sequence[str], wanted: Sequence[str]) -> list[int] | None:
@@ -83,9 +86,10 @@ def read_table(
     decimal: str | None = None,
     header: bool | None = None,
     wanted: int | None = None,
+    label: str | None = None,
 ) -> Table:
-    """`ignore` names label or id columns, and `wanted` is how many columns the model takes."""
-    sheet = Sheet(path)
+    """`ignore` and `label` name columns that are no input. The model takes the `wanted` many."""
+    sheet, ignore = Sheet(path), [*ignore, *filter(None, [label])]
     require_rows(path, head := sheet.head())
     left = int((head != "").any().argmax())
     titles, head = headers.split_titles(head.iloc[:, left:])
@@ -110,11 +114,27 @@ def read_table(
     shown = [(names and names[column]) or str(column + 1) for column in kept]
     values = _values(f"{path}, line", table.iloc[:, kept], shown, point)
     _refuse_totals(path, table.drop(columns=table.columns[kept]), values)
-    return Table(values, [names[column] for column in kept] if names else None)
+    return Table(
+        values,
+        [names[column] for column in kept] if names else None,
+        table.iloc[:, headers.column_number(path, names, width, label)] if label else None,
+        table.index.to_numpy(),
+        point,
+    )
 
 
-def from_frame(frame: pd.DataFrame, ignore: Sequence[str] = (), wanted: int | None = None) -> Table:
-    names = [str(name) for name in frame.columns]
-    kept = headers.kept_columns("The DataFrame", names, len(names), ignore, wanted)
-    names = [names[column] for column in kept]
-    return Table(_values("The DataFrame, row", frame.iloc[:, kept], names, "."), names)
+def from_frame(
+    frame: pd.DataFrame,
+    ignore: Sequence[str] = (),
+    wanted: int | None = None,
+    label: str | None = None,
+) -> Table:
+    source, header = "The DataFrame", [str(name) for name in frame.columns]
+    ignore = [*ignore, *filter(None, [label])]
+    kept = headers.kept_columns(source, header, len(header), ignore, wanted)
+    names = [header[column] for column in kept]
+    return Table(
+        _values(f"{source}, row", frame.iloc[:, kept], names, "."),
+        names,
+        frame.iloc[:, headers.column_number(source, header, len(header), label)] if label else None,
+    )

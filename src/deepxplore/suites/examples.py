@@ -8,33 +8,42 @@ import numpy as np
 
 from deepxplore import rows
 from deepxplore.io import png
-from deepxplore.layout import (
-    PIXELS,
-    channels_last,
-    looks_like_picture,
-)
-from deepxplore.rows import Array
+from deepxplore.layout import PIXELS, channels_last, looks_like_picture
+from deepxplore.rows import Array, Rows
 from deepxplore.suites.suite import Suite
+from deepxplore.suites.wording import answers
 
 MOST_CHANGES_SHOWN = 12
 
 
-def _answers(predictions: Array, class_names: Sequence[str]) -> list[str]:
-    if predictions.dtype.kind == "f":
-        return [" ".join(f"{value:+.3g}" for value in row) for row in rows.flat(predictions)]
-    if predictions.ndim > 1:
-        sets = (_answers(np.flatnonzero(row), class_names) for row in rows.flat(predictions))
-        return [", ".join(labels) or "none" for labels in sets]
-    return [class_names[answer] if class_names else str(answer) for answer in predictions]
+def holds_pictures(suite: Suite) -> bool:
+    return looks_like_picture(suite.inputs.shape[1:], suite.constraint.get("channels_first", False))
 
 
-def _changes(suite: Suite, row: int, names: Sequence[str]) -> list[tuple[str, float, float]]:
+def as_pixels(suite: Suite, inputs: Array) -> Array:
+    """Some inputs of this suite as uint8 pictures, with the channels last."""
+    pictures = channels_last(inputs, suite.constraint.get("channels_first", False))
+    usual = PIXELS if pictures.dtype == np.uint8 else (pictures.min(), pictures.max())
+    low, high = suite.constraint.get("bounds", usual)
+    return png.levels(pictures, (np.min(low), np.max(high)))
+
+
+def values_of(inputs: Rows, row: int) -> Array:
+    one = inputs[[row]]
+    return np.asarray(one.toarray() if rows.is_sparse(one) else one, float).ravel()
+
+
+def feature_name(suite: Suite, number: int, names: Sequence[str] = ()) -> str:
+    names = names or suite.column_names or suite.constraint.get("features", ())
+    return names[number] if names else f"value {number + 1}"
+
+
+def changes(suite: Suite, row: int, names: Sequence[str] = ()) -> list[tuple[str, float, float]]:
     """The features that moved most, in standard deviations where those are known."""
-    pair = suite.seeds[[row]], suite.inputs[[row]]
-    before, after = ((x.toarray() if rows.is_sparse(x) else x).ravel().astype(float) for x in pair)
+    before, after = values_of(suite.seeds, row), values_of(suite.inputs, row)
     moved = np.abs(after - before) / suite.constraint.get("deviation", 1)
     most = np.argsort(-moved, kind="stable")[: min(np.count_nonzero(moved), MOST_CHANGES_SHOWN)]
-    return [(names[i] if names else f"value {i + 1}", before[i], after[i]) for i in most]
+    return [(feature_name(suite, i, names), before[i], after[i]) for i in most]
 
 
 def describe(
@@ -49,18 +58,13 @@ def describe(
         "survives": bool(suite.survives[row]),
         "changed": int(rows.changed(suite.seeds[[row]], suite.inputs[[row]])[0]),
         "models": json.dumps([model["name"] for model in suite.models]),
-        "before": json.dumps(_answers(suite.seed_predictions[row], class_names)),
-        "after": json.dumps(_answers(suite.predictions[row], class_names)),
+        "before": json.dumps(answers(suite.seed_predictions[row], class_names)),
+        "after": json.dumps(answers(suite.predictions[row], class_names)),
         "seed_png": "",
         "input_png": "",
         "changes": "[]",
     }
-    first = suite.constraint.get("channels_first", False)
-    if looks_like_picture(suite.inputs.shape[1:], first):
-        pair = channels_last(np.stack([suite.seeds[row], suite.inputs[row]]), first)
-        usual = PIXELS if pair.dtype == np.uint8 else (pair.min(), pair.max())
-        low, high = suite.constraint.get("bounds", usual)
-        seed, result = (png.encode(picture, (np.min(low), np.max(high))) for picture in pair)
-        return example | {"seed_png": seed, "input_png": result}
-    names = feature_names or suite.constraint.get("features", ())
-    return example | {"changes": json.dumps(_changes(suite, row, names))}
+    if holds_pictures(suite):
+        seed, result = as_pixels(suite, np.stack([suite.seeds[row], suite.inputs[row]]))
+        return example | {"seed_png": png.encode(seed), "input_png": png.encode(result)}
+    return example | {"changes": json.dumps(changes(suite, row, feature_names))}

@@ -11,13 +11,15 @@ from typing import Any, NamedTuple
 
 import h5py
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from deepxplore import files, rows
 from deepxplore.errors import InputError, require_version
 from deepxplore.rows import Array, Rows
+from deepxplore.suites.triage import triage
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 FOUND, FAILED, DISPUTED = 0, 1, 2
 OUTCOMES = ("found", "failed", "disputed")
 
@@ -26,6 +28,17 @@ ROW_FIELDS = (
     "survives", "out_of_range", "neurons",
 )  # fmt: skip
 ATTEMPT_FIELDS = ("seed_index", "target", "outcome", "steps", "passes", "first_apart")
+_NAMES = ("seed_names", "class_names", "column_names")
+_OPTIONAL = ("seed_lines", "labels", "confidences")
+
+
+class Disputes(NamedTuple):
+    """The seeds on which the models disagreed as they were."""
+
+    seed_index: Array
+    inputs: Rows
+    predictions: Array
+    confidences: Array
 
 
 class Unfinished(NamedTuple):
@@ -66,6 +79,13 @@ class Suite:
             they had seen before, so it is not saved, and is None for a suite that was loaded.
         seed_names: For seeds that came from picture files, the name of each.
         unfinished: None, unless the search was stopped. It then goes on when it is run again.
+        seed_lines: For seeds that came from a CSV file, the line of each.
+        labels: The label of each seed, if they were given.
+        class_names: The name of each class, if they have names.
+        column_names: The names of a table's columns.
+        confidences: For each found input, the probability that each model gives to its own answer.
+        disputes: The `seed_index`, `inputs`, `predictions` and `confidences` of the seeds on which
+            the models disagreed already. Like `confidences`, it is None until the search has ended.
     """
 
     settings: dict[str, Any]
@@ -87,6 +107,12 @@ class Suite:
     model_passes: int | None = None
     seed_names: tuple[str, ...] = ()
     unfinished: Unfinished | None = None
+    seed_lines: Array | None = None
+    labels: Array | None = None
+    class_names: tuple[str, ...] = ()
+    column_names: tuple[str, ...] = ()
+    confidences: Array | None = None
+    disputes: Disputes | None = None
 
     def __len__(self) -> int:
         return len(self.seed_index)
@@ -101,6 +127,10 @@ class Suite:
             "found": int(self.survives.sum()),
             "seed_steps": int(self.attempts["passes"].sum()),
         }
+
+    def to_frame(self) -> pd.DataFrame:
+        """A line for each seed in dispute and each find, in the order and groups of the gallery."""
+        return triage(self)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the suite to `path` as an HDF5 file, whole or not at all."""
@@ -122,13 +152,17 @@ class Suite:
                 "constraint": arrays,
                 "parameters": self.parameters,
                 "attempts": self.attempts,
-            }
+            } | ({"disputes": self.disputes._asdict()} if self.disputes else {})
             for name, members in groups.items():
                 group = file.create_group(name)
                 for key, values in members.items():
                     _write(group, key, values)
-            if self.seed_names:
-                _write(file, "seed_names", np.array([name.encode() for name in self.seed_names]))
+            for name in _NAMES:
+                if texts := getattr(self, name):
+                    _write(file, name, np.array([text.encode() for text in texts]))
+            for name in _OPTIONAL:
+                if (values := getattr(self, name)) is not None:
+                    _write(file, name, values)
             if self.unfinished:
                 _write(file, "unfinished", self.unfinished.number)
                 file["unfinished"].attrs["search"] = self.unfinished.search
@@ -147,8 +181,11 @@ class Suite:
                 described = ("settings", "models", "oracle", "constraint")
                 fields = {name: json.loads(file.attrs[name]) for name in described}
                 fields["constraint"] |= {k: _read(v) for k, v in file["constraint"].items()}
-                if "seed_names" in file:
-                    fields["seed_names"] = tuple(x.decode() for x in _read(file["seed_names"]))
+                for name in filter(file.__contains__, _NAMES):
+                    fields[name] = tuple(text.decode() for text in _read(file[name]))
+                fields |= {name: _read(file[name]) for name in _OPTIONAL if name in file}
+                if (held := file.get("disputes")) is not None:
+                    fields["disputes"] = Disputes(*(_read(held[x]) for x in Disputes._fields))
                 if (mark := file.get("unfinished")) is not None:
                     fields["unfinished"] = Unfinished(mark.attrs["search"], _read(mark))
                 return cls(

@@ -12,6 +12,7 @@ class Own(Section):
     models: Annotated[Listed[Place], Field(min_length=2)]
     inputs: Place
     labels: Place | None = None
+    classes: Listed[str] | None = None
     rules: Place | None = None
     preprocess: str | None = None
     constraints: Annotated[Distinct[str], Field(min_length=1)] | None = None

@@ -18,7 +18,7 @@ from deepxplore.reproduction.render.headlines import headlines
 from deepxplore.reproduction.render.layout import estimate_cell, number, withheld_note
 from deepxplore.reproduction.render.sentences import on_readings, rests_on, sentence
 from deepxplore.reproduction.render.tables import DETAILS, TABLES, lay_out
-from deepxplore.suites.gallery import card, render_page
+from deepxplore.suites.pages import card, render_page
 
 ITEMS = {
     "table01": "Table 1: models",

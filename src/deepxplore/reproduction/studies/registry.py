@@ -23,3 +23,9 @@ TRIALS = sorted(_MAKERS)
 def is_made_for(trials: str, dataset: str, is_own: bool) -> bool:
     maker = _MAKERS[trials]
     return maker.runs_on(dataset) if isinstance(maker, Study) else maker.for_own or not is_own
+
+
+def made_for(trials: str) -> tuple[str, ...]:
+    """The only datasets that have these trials, or none if all of the paper's do."""
+    maker = _MAKERS[trials]
+    return maker.datasets if isinstance(maker, Study) else ()

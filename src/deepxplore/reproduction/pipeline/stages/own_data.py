@@ -6,11 +6,10 @@ from pathlib import Path
 import numpy as np
 from pydantic import Json
 
-from deepxplore import files, rows
+from deepxplore import files
 from deepxplore.errors import InputError, notice
 from deepxplore.feature_rules import Rules
 from deepxplore.io.column_order import in_models_order
-from deepxplore.io.labels import Answers, answers_of, read_labels
 from deepxplore.io.load import Inputs, Reading
 from deepxplore.io.models import load_all
 from deepxplore.io.rules import read_rules, write_rules
@@ -18,26 +17,13 @@ from deepxplore.layout import (
     bounds_of,
     looks_like_picture,
 )
-from deepxplore.networks.model import Model, outputs_of, require_comparable
+from deepxplore.networks.model import Model, require_comparable
 from deepxplore.networks.preprocessing import UNITS
 from deepxplore.reproduction.basis import SUBSTITUTE
 from deepxplore.reproduction.datasets.own import Own
 from deepxplore.reproduction.datasets.prepared import PICTURE_CONSTRAINTS, Facts, Prepared, Split
 from deepxplore.reproduction.pipeline.job import Job, Output
 from deepxplore.reproduction.pipeline.retry import STATUS_VERSION
-from deepxplore.rows import Array
-
-_CHECKED_LABELS = 500
-
-
-def _labels(own: Own, inputs: Inputs, model: Model) -> Array | None:
-    if not own.labels:
-        return None
-    count = rows.count(inputs.rows)
-    index = np.unique(np.linspace(0, count - 1, _CHECKED_LABELS).astype(int))
-    answers = Answers(index, answers_of(model, outputs_of([model], inputs.rows[index])[:, 0]))
-    labels = read_labels(Path(own.labels), count, inputs.names, model, answers, own.decimal)
-    return labels[:, 0] if labels.shape[1:] == (1,) else labels
 
 
 def _facts(own: Own, inputs: Inputs, model: Model) -> Facts:
@@ -72,6 +58,8 @@ def _prepare(data: Path, own: Own) -> None:
         task=own.stated_task,
         channels=own.channels,
         reading=Reading(own.ignore_columns, own.decimal, own.header, own.key),
+        labels=own.labels,
+        classes=own.classes,
     )
     require_comparable(models)
     if own.rules:
@@ -81,8 +69,16 @@ def _prepare(data: Path, own: Own) -> None:
         rules = Rules.inferred(inputs.table.values, inputs.columns)
         notice(f"inferred rules are in {data}/rules.csv. Edit a copy, and name it in `rules`.")
     facts = _facts(own, inputs, models[0])
-    splits = {"test": Split(inputs.rows, _labels(own, inputs, models[0]))}
-    dataset = Prepared(f"your own: {path.name}", SUBSTITUTE, facts, splits, rules=rules)
+    labels = inputs.labels
+    labels = labels[:, 0] if labels is not None and labels.shape[1:] == (1,) else labels
+    dataset = Prepared(
+        f"your own: {path.name}",
+        SUBSTITUTE,
+        facts,
+        {"test": Split(inputs.rows, labels)},
+        class_names=list(inputs.class_names),
+        rules=rules,
+    )
     status = {"status": "ready", "own": True, "source": dataset.source, "basis": dataset.basis}
     with files.atomic(data) as folder:
         dataset.save(folder)

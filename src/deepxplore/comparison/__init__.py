@@ -1,0 +1,1 @@
+"""Whether a new model is worse than an old one, and where."""

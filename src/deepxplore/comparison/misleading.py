@@ -1,0 +1,94 @@
+"""Which of two models a smaller change misleads, from the same seeds."""
+
+import dataclasses
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from deepxplore import rows
+from deepxplore.comparison.scores import LEVEL, sign_test
+from deepxplore.constraints.base import Constraint
+from deepxplore.networks.model import Model, require_gradients
+from deepxplore.rows import Array, Rows
+from deepxplore.search.engine import Engine
+from deepxplore.search.methods.choice import suited
+from deepxplore.search.methods.paper import RandomSteps
+from deepxplore.search.methods.strong import Strong
+from deepxplore.search.oracles import Oracle
+from deepxplore.search.settings import Settings
+from deepxplore.suites.suite import DISPUTED, Suite, merge
+from deepxplore.suites.triage import has_values
+
+
+class Ease(NamedTuple):
+    """How easily each model was misled. The pairs are OLD's and NEW's."""
+
+    seeds: int
+    misled: tuple[int, int]  # from so many of the seeds
+    nearer: tuple[int, int]  # on so many it was misled by a smaller change than the other, or alone
+    distance: tuple[float, float]  # the median over its finds
+    p: float
+
+    @property
+    def easier(self) -> int | None:
+        """The model that is easier to mislead by more than chance."""
+        return int(np.argmax(self.nearer)) if self.p < LEVEL else None
+
+
+def search_both(
+    models: Sequence[Model],
+    oracle: Oracle,
+    constraint: Constraint,
+    inputs: Rows,
+    chosen: Array,
+    disputed: Array,
+    *,
+    max_steps: int,
+    seed: int,
+    progress: bool,
+) -> Suite:
+    """Search from the `chosen` inputs against each model. The `disputed` are only recorded."""
+    engine, seeds = Engine(models, oracle), inputs[chosen]
+    usual = Settings(
+        method=Strong(), lambda2=0, step=constraint.usual_step, max_steps=max_steps, seed=seed
+    )
+    suites = []
+    if not len(chosen):  # any method that needs no gradient gives the empty suite
+        suites += [
+            engine.search(seeds, constraint, dataclasses.replace(usual, method=RandomSteps()))
+        ]
+    # Two regressors are always pushed apart together, so one search serves for both.
+    for target in range(1 if models[0].regression else 2) if len(chosen) else ():
+        settings = dataclasses.replace(usual, target=target)
+        settings = suited(settings, models, seeds, constraint, oracle)
+        if settings.method.score is not None:
+            require_gradients(models, seeds)
+        suites += [engine.search(seeds, constraint, settings, seed_index=chosen, progress=progress)]
+    both = merge(suites)
+    marks: dict[str, Array | int] = {"seed_index": disputed, "outcome": DISPUTED, "first_apart": -1}
+    attempts = {
+        name: np.concatenate([np.broadcast_to(marks.get(name, 0), len(disputed)), column])
+        for name, column in both.attempts.items()
+    }
+    return dataclasses.replace(both, attempts=attempts, settings=both.settings | {"target": None})
+
+
+def _misled(suite: Suite) -> Array:
+    """For each find, the model. Of regressors, it is the one whose answer has moved further."""
+    if not has_values(suite):
+        return suite.target
+    moved = np.abs(np.atleast_3d(suite.predictions - suite.seed_predictions)).max(axis=2)
+    return np.asarray(moved.argmax(axis=1))
+
+
+def ease_of(suite: Suite, chosen: Array) -> Ease:
+    distances = np.full((len(chosen), 2), np.inf)
+    distance = rows.distance(suite.seeds, suite.inputs, suite.constraint.get("deviation", 1.0))
+    distances[np.searchsorted(chosen, suite.seed_index), _misled(suite)] = distance
+    old, new = distances.T
+    nearer = int((old < new).sum()), int((new < old).sum())
+    old, new = old[np.isfinite(old)], new[np.isfinite(new)]
+    medians = [float(np.median(each)) if len(each) else np.nan for each in (old, new)]
+    p = min(2 * sign_test(max(nearer), min(nearer)), 1)
+    return Ease(len(chosen), (len(old), len(new)), nearer, (medians[0], medians[1]), p)

@@ -1,0 +1,47 @@
+"""Web pages, and the cards that show a stored example on them."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from deepxplore.io import png
+
+_SHARED = (
+    "templates/page.html", "templates/card.html", "templates/style.css", "templates/groups.html",
+    "templates/filter.js",
+)  # fmt: skip
+
+
+def template_at(path: Path) -> jinja2.Template:
+    folder = Path(__file__).parent
+    environment = jinja2.Environment(
+        loader=jinja2.DictLoader({name: (folder / name).read_text("utf-8") for name in _SHARED}),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    return environment.from_string(path.read_text("utf-8"))
+
+
+def render_page(template: Path, **values: Any) -> str:
+    return template_at(template).render(values)
+
+
+def card(example: Mapping[str, Any]) -> dict[str, Any]:
+    """An example from `examples.describe`, with its lists unpacked and its difference drawn."""
+    models, before, after = (json.loads(example[key]) for key in ("models", "before", "after"))
+    shown = {**example, "answers": list(zip(models, before, after, strict=True)), "pictures": []}
+    shown["changes"] = json.loads(example["changes"])
+    if isinstance(example["seed_png"], str) and example["seed_png"]:
+        seed, result = (png.decode(example[key]) for key in ("seed_png", "input_png"))
+        change, most = png.change_between(seed, result)
+        named = {"seed": seed, "result": result, f"change ≤ {most}": change}
+        shown["pictures"] = [
+            (name, f"data:image/png;base64,{png.encode(picture)}")
+            for name, picture in named.items()
+        ]
+    return shown

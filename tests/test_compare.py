@@ -1,0 +1,115 @@
+"""Is the new model worse, and where?"""
+
+import json
+
+import numpy as np
+import pytest
+from outside import Linear
+from scipy import stats
+
+import deepxplore as dx
+from deepxplore.comparison import scores
+
+LABELS = np.arange(500) % 10
+NUMBERS = np.arange(500.0)[:, None]
+
+
+class Table(dx.Model):
+    """Looks its outputs up by the input's number."""
+
+    def __init__(self, outputs, regression=False, multi_label=False):
+        super().__init__("table", (1,), outputs.shape[1], regression=regression)
+        self.outputs, self.multi_label = outputs, multi_label
+
+    def predict(self, inputs):
+        return self.outputs[inputs[:, 0].astype(int)]
+
+
+def classifier(rng, recall):
+    is_right = rng.random(500) < np.broadcast_to(recall, 10)[LABELS]
+    return Table(np.eye(10)[np.where(is_right, LABELS, (LABELS + rng.integers(1, 10, 500)) % 10)])
+
+
+def test_a_fault_in_one_class_is_named_and_a_margin_can_allow_it(rng):
+    old, new = classifier(rng, 0.93), classifier(rng, np.where(np.arange(10) == 4, 0.5, 0.93))
+    result = dx.compare(old, new, NUMBERS, labels=LABELS, classes=list("abcdefghij"))
+    assert (result.regressed, result.worse_classes) == (True, ["e"])
+    assert "neither model has a gradient" in str(result)
+    assert not dx.compare(new, old, NUMBERS, labels=LABELS).regressed
+    assert not dx.compare(old, new, NUMBERS, labels=LABELS, max_drop=0.6).regressed
+
+
+def test_equally_good_models_pass(rng):
+    pairs = [(classifier(rng, 0.9), classifier(rng, 0.9)) for _ in range(20)]
+    assert (
+        sum(not dx.compare(*x, NUMBERS, labels=LABELS, max_drop=0).regressed for x in pairs) >= 18
+    )
+
+
+def test_the_tests_by_hand_and_against_scipy(rng):
+    right = np.array([[1, 0]] * 5 + [[0, 1]] + [[1, 1]] * 12, bool)
+    score = scores.of_rights(right)
+    assert (score.p, score.drop) == pytest.approx((7 / 64, 4 / 18))
+    assert (score.low, score.high) == pytest.approx(
+        -0.2 + 1.96 * 0.31**0.5 / 20**0.5 * np.r_[-1, 1], 1e-3
+    )
+    assert scores.holm(np.array([0.04, 0.01, 0.03])) == pytest.approx([0.06, 0.03, 0.06])
+    errors = rng.random((30, 2))
+    score, paired = scores.of_errors(errors), (errors[:, 1], errors[:, 0])
+    assert score.p == pytest.approx(stats.ttest_rel(*paired, alternative="greater").pvalue)
+    assert (score.low, score.high) == pytest.approx(stats.ttest_rel(*paired).confidence_interval())
+
+
+def test_without_labels_only_a_limit_can_fail():
+    old, new = (Table(np.eye(2)[(NUMBERS[:, 0] < n).astype(int)]) for n in (0, 50))
+    result = dx.compare(old, new, NUMBERS)
+    assert (result.disputed, result.regressed) == (50, False)
+    assert result.disputed_interval == pytest.approx((0.0751, 0.1297), abs=1e-4)
+    assert result.suite.disputes.inputs.ravel().tolist() == list(range(50))
+    limits = (0, 0.07, 0.08)
+    failed = [dx.compare(old, new, NUMBERS, max_disputed=x).regressed for x in limits]
+    assert failed == [True, True, False]
+
+
+def test_regressors_and_sets_of_labels(rng):
+    old, new = (NUMBERS + rng.normal(size=(500, 1)) for _ in range(2))
+    capped = Table(np.minimum(new, 400), regression=True)
+    old, new = Table(old, regression=True), Table(new, regression=True)
+    assert not dx.compare(old, new, NUMBERS, labels=NUMBERS).regressed
+    result = dx.compare(old, capped, NUMBERS, labels=NUMBERS[:, 0])
+    assert result.worse_classes == ["400 to 499"]
+    assert not dx.compare(old, old, NUMBERS, labels=NUMBERS).regressed
+    with pytest.raises(dx.InputError, match="--tolerance"):
+        dx.compare(old, new, NUMBERS)
+
+    bits = rng.integers(2, size=(500, 3))
+    old, new = (Table(x, multi_label=True) for x in (bits, bits * [1, 0, 1]))
+    assert dx.compare(old, new, NUMBERS, labels=bits, classes="a,b,c").worse_classes == ["b"]
+
+
+def test_the_search_says_which_model_gives_way_first():
+    # OLD says 1 where x is above 50, and NEW where y is above 20.
+    old, new = Linear([[0, 0.2], [0, 0]], [0, -10]), Linear([[0, 0], [0, 0.2]], [0, -4])
+    seeds, free = np.full((12, 2), 10.0), dx.Unconstrained(bounds=(0, 100))
+    result = dx.compare(old, new, seeds, constraint=free)
+    found = result.summary()["search"]
+    assert (found["easier"], found["nearer"], found["misled"]) == ("new", [0, 12], [12, 12])
+    assert 10 <= found["distance"][1] < 40 <= found["distance"][0]
+    assert not result.regressed
+    assert dx.verify_suite(result.suite, [old, new]).ok
+
+
+@pytest.mark.xdist_group("search")
+def test_the_command(cli, tmp_path, rng):
+    np.save("seeds.npy", rng.integers(120, size=(60, 12, 12, 1), dtype=np.uint8))  # of no class
+    (tmp_path / "labels.txt").write_text("0\n" * 60)
+    command = "compare a.keras b.h5 --seeds seeds.npy --search-seeds 4 --out r.html --json"
+    labelled = "--labels labels.txt --max-drop 0.9"
+    result = json.loads(cli(f"{command} {labelled} --suite s.h5 --export finds --quiet"))
+    assert (result["inputs"], result["regressed"], result["worse_classes"]) == (60, False, [])
+    assert not cli.notices
+    assert len(dx.Suite.load("s.h5").disputes.inputs) == result["disputed"] > 0
+    assert "The suite verifies" in cli("verify s.h5 a.keras b.h5")
+    cli(f"{command} --max-disputed 0", 1)
+    (tmp_path / "r.html").write_text("someone else's page")
+    assert "it exists" in cli(command, 2)
