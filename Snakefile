@@ -20,6 +20,7 @@ include: "workflow/rules/staleness.smk"
 include: "workflow/rules/sources.smk"
 include: "workflow/rules/search.smk"
 include: "workflow/rules/studies.smk"
+include: "workflow/rules/benchmark.smk"
 include: "workflow/rules/render.smk"
 
 

@@ -151,6 +151,27 @@ studies:
     queries: 100           # [ours] generated inputs
     noise: 25              # [ours] its deviation in grey levels, for the control with noisy 9s
 
+# Beyond the paper, and only for `./run benchmark`. It has the seeds and steps of
+# `comparison_seeds` and `comparison_steps`. See docs/benchmark.md.
+benchmark:
+  datasets: [mnist, pdf]
+  searches:                # beside paper, released and strong. Add your own, or set one to null.
+    dlfuzz: {method: dlfuzz}
+    pgd: {method: pgd}
+    k_multisection: {criterion: k_multisection}
+    boundary: {criterion: boundary}
+    strong_activation: {criterion: strong_activation}
+    top_k: {criterion: top_k}
+  distribution:            # [ours] the autoencoder that judges the finds
+    datasets: [mnist, pdf]
+    accepted: 0.99         # the share of real inputs that it is to accept
+    held_out: 0.2          # the share of the test set that fixes its threshold
+    epochs: 10
+  correlation:             # [ours] coverage against faults
+    suites: 200
+    size: 100
+    thresholds: [0.25, 0.75]  # of neuron coverage; the criteria above are measured too
+
 # Other ways to read the paper. Each reruns the items that it `touches`, on MNIST and PDF unless it
 # names `datasets`, with all else unchanged. Add your own, or set one to null. The default run has
 # the cheap ones, and `./run readings` all. See docs/configuration.md.

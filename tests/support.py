@@ -14,6 +14,7 @@ from deepxplore.reproduction.studies.search_options import SearchOptions
 ROOT = Path(__file__).parents[1]
 MIRROR = ROOT.parent / "shared/data"
 GOLDEN = ROOT.parent / "shared/golden"
+BENCHMARK_PAGE = ROOT / "docs/benchmark.md"  # its Python needs the demo's models
 PIPELINE = [sys.executable, "-m", "deepxplore", "reproduce"]
 
 needs_mirror = pytest.mark.skipif(

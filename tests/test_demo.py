@@ -1,5 +1,6 @@
 """The whole workflow, on generated data."""
 
+import gzip
 import re
 import shutil
 import subprocess
@@ -9,14 +10,22 @@ import pandas as pd
 import pytest
 from kill_and_resume import WAYS, finish, kill_after
 from playwright.sync_api import sync_playwright
-from support import differences_between, run_pipeline, uses_demo
+from support import BENCHMARK_PAGE, ROOT, differences_between, run_pipeline, uses_demo
 
+import deepxplore as dx
 from deepxplore.cli.main import main
+from deepxplore.reproduction import packed
+from deepxplore.reproduction.audit.results import OF_BENCHMARK, Results
 from deepxplore.reproduction.pipeline.lock import lock_results
-from deepxplore.reproduction.render.figures.registry import FIGURES
-from deepxplore.reproduction.render.tables import TABLES
+from deepxplore.reproduction.pipeline.recheck import recheck
+from deepxplore.reproduction.render import tables
+from deepxplore.reproduction.render.figures import registry
 
 pytestmark = uses_demo
+TABLES, FIGURES = (
+    [name for name in items if name not in OF_BENCHMARK]
+    for items in (tables.TABLES, registry.FIGURES)
+)
 
 
 @pytest.fixture
@@ -165,12 +174,20 @@ def test_redrawing_needs_only_the_trials(results, tmp_path):
         assert (copy / name).read_bytes() == (results / name).read_bytes()
 
 
-def test_a_published_copy_has_no_photograph_and_can_be_audited(results, tmp_path, capsys):
+def test_a_published_copy_has_no_photograph_and_can_be_audited(
+    results, tmp_path, capsys, monkeypatch
+):
     copy = tmp_path / "copy"
+    monkeypatch.setattr(packed, "LARGE", 10_000)
     assert main(["publish", str(results), str(copy)]) == 0
     assert main(["publish", str(results), str(copy)]) == 2
     assert not {"data", "models", "suites", "shards"} & {path.name for path in copy.iterdir()}
-    everything = b"".join(path.read_bytes() for path in copy.rglob("*") if path.is_file())
+    assert (copy / "trials/comparison/mnist.csv.gz").exists()
+    everything = b"".join(
+        (gzip.decompress if path.suffix == ".gz" else bytes)(path.read_bytes())
+        for path in copy.rglob("*")
+        if path.is_file()
+    )
     for dataset in ("mnist", "imagenet", "driving"):
         pictures = pd.read_csv(results / f"trials/comparison_examples/{dataset}.csv").seed_png
         assert {each.encode() in everything for each in pictures} == {dataset == "mnist"}
@@ -182,6 +199,51 @@ def test_a_published_copy_has_no_photograph_and_can_be_audited(results, tmp_path
     (copy / "trials/differences_examples/pdf.csv").unlink()
     assert main(["audit", str(copy)]) == 1
     assert "differences_examples/pdf.csv: missing" in capsys.readouterr().out
+
+
+def test_the_example_method_joins_the_table_of_searches(results, tmp_path):
+    copy = shutil.copytree(results, tmp_path / "results/demo")
+    example = shutil.copytree(ROOT / "examples", tmp_path / "examples") / "momentum_method.py"
+    assert len(example.read_text().splitlines()) < 40
+    left_out = "pgd: null, boundary: null, strong_activation: null, top_k: null, dlfuzz: null"
+    fewer = f"benchmark={{datasets: [mnist], searches: {{{left_out}}}}}"
+    words = ["--configfile", example.with_suffix(".yaml"), "--config", fewer]
+    done = run_pipeline(tmp_path, "demo", "benchmark", *words)
+    assert done.returncode == 0, done.stdout[-4000:]
+
+    table, before = (pd.read_csv(x / "tables/searches.csv") for x in (copy, results))
+    lines = table.set_index(["dataset", "setting"])
+    for search in ("momentum", "k_multisection"):
+        own, paper = (lines.loc["mnist", f"constraint=none search={x}"] for x in (search, "paper"))
+        assert (own.found_n, own.budget) == (paper.found_n, paper.budget) == (8, 11)
+        assert own.lead_low <= own.lead == own.found - paper.found <= own.lead_high
+        assert own.faults > 0
+    kept = lines.loc[list(zip(before.dataset, before.setting, strict=True))]
+    for column in ("found", "passes", "coverage"):
+        assert kept[column].tolist() == before[column].tolist()
+    assert 'id="in_distribution"' in (copy / "report.html").read_text()
+    assert (copy / "claims.csv").read_bytes() == (results / "claims.csv").read_bytes()
+    assert recheck(Results(copy)).problems == []
+
+    example.write_text(example.read_text().replace("1e-30", "1e-20"))
+    planned = run_pipeline(tmp_path, "demo", "--dry-run", *words).stdout
+    assert set(re.findall(r"logs/contenders/(\S+)\.log", planned)) == {"momentum-mnist"}
+
+
+def test_a_subject_is_the_pipelines(demo, results, monkeypatch):
+    monkeypatch.chdir(demo)
+    exec(*re.findall("```python\n(.*?)```", BENCHMARK_PAGE.read_text(), re.S)[:1], names := {})
+    subject, stored = (
+        names["mnist"],
+        dx.Suite.load(results / "suites/mnist/comparison/paper-light.h5"),
+    )
+    assert (subject.basis, list(subject.constraints)) == (
+        "generated",
+        ["light", "occlusion", "dirt"],
+    )
+    assert [model.checksum for model in subject.models] == [x["checksum"] for x in stored.models]
+    assert (subject.seeds[:8][stored.attempts["outcome"] == 0] == stored.seeds).all()
+    assert dx.verify_suite(names["suite"], subject.models).ok
 
 
 def test_snakemakes_own_report(demo, tmp_path):

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 import yaml
 from small_models import write_the_manuals_files
-from support import ROOT
+from support import BENCHMARK_PAGE, ROOT
 from test_config import config
 
 import deepxplore as dx
@@ -20,12 +20,13 @@ from deepxplore.reproduction.render.figures.registry import FIGURES
 from deepxplore.reproduction.render.tables import TABLES
 
 pytestmark = pytest.mark.xdist_group("search")
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 TUTORIAL = ROOT / "docs/compare.md"
 
 
 def snippets(language, pages=None):
-    texts = (page.read_text() for page in pages or PAGES if pages or page != TUTORIAL)
+    apart = [TUTORIAL, *[BENCHMARK_PAGE] * (language == "python")]
+    texts = (page.read_text() for page in pages or PAGES if pages or page not in apart)
     return [s for text in texts for s in re.findall(f"```{language}\n(.*?)```", text, re.S)]
 
 
@@ -97,16 +98,16 @@ def test_links_lead_somewhere_and_every_target_is_listed():
     for page in PAGES:
         for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
             assert (page.parent / link).exists(), (page, link)
-    experiments = (ROOT / "docs/experiments.md").read_text()
+    experiments = (ROOT / "docs/experiments.md").read_text() + BENCHMARK_PAGE.read_text()
     names = {name.removesuffix("_details") for name in TABLES | FIGURES}
     assert [name for name in names if f"`{name}`" not in experiments] == []
 
 
 def test_every_public_name_imports_and_is_documented():
-    manual = (ROOT / "docs/own-models.md").read_text()
-    for name in dx.__all__:
-        assert getattr(dx, name).__name__ == name
-        assert re.search(rf"`{name}\b", manual), name
+    maker = runpy.run_path(str(ROOT / "docs/make_api.py"))
+    assert sorted(" ".join(maker["SECTIONS"].values()).split()) == sorted(dx.__all__)
+    assert all(getattr(dx, name).__name__ == name for name in dx.__all__)
+    assert maker["page"]() == maker["PAGE"].read_text(), "run docs/make_api.py"
 
 
 def test_the_manual_and_the_report_list_the_same_assumptions():

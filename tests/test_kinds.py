@@ -100,7 +100,7 @@ def test_channels_first(cli, rng, tmp_path):
     ):
         assert change.any(axis=(1, 2)).all()
         assert change[:, top : top + 5, left : left + 5].sum() == change.sum()
-    first = np.asarray(Image.open(min(Path("found").iterdir())))
+    first = np.asarray(Image.open(min(Path("found").glob("*.png"))))
     assert (first == suite.inputs[0].transpose(1, 2, 0)).all()
     cli("verify s.h5 old.keras new.keras")
 

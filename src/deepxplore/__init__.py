@@ -22,29 +22,33 @@ if TYPE_CHECKING:
     from deepxplore.constraints.features import AddFeatures, Features
     from deepxplore.constraints.pictures import Dirt, Light, Occlusion, Unconstrained
     from deepxplore.coverage.criterion import Criterion, NeuronCoverage
+    from deepxplore.coverage.deepgauge_guides import Boundary, KMultisection, StrongActivation, TopK
     from deepxplore.coverage.profile import Coverage, activations
     from deepxplore.errors import InputError
     from deepxplore.io.load import Inputs
     from deepxplore.networks.definition import Definition
     from deepxplore.networks.keras_network import Network
     from deepxplore.networks.model import Model
+    from deepxplore.reproduction.subjects import BenchmarkSubject, load_subject
     from deepxplore.search.engine import Interrupted
     from deepxplore.search.methods.base import Method
     from deepxplore.search.methods.paper import Paper
     from deepxplore.search.methods.released import Released
+    from deepxplore.search.methods.single_model import PGD, DLFuzz
     from deepxplore.search.methods.strong import Strong
     from deepxplore.search.oracles import Classes, MultiLabel, Oracle, Steering, Tolerance
     from deepxplore.suites.export import export_suite
     from deepxplore.suites.suite import Suite
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
-    "AddFeatures", "Classes", "Comparison", "Constraint", "Coverage", "Criterion", "Definition",
-    "Dirt", "Features", "InputError", "Inputs", "Interrupted", "Light", "Method", "Model",
-    "MultiLabel", "Network", "NeuronCoverage", "Occlusion", "Oracle", "Paper", "Released",
-    "Steering", "Strong", "Suite", "Tolerance", "Unconstrained", "Walk", "activations", "compare",
-    "export_suite", "generate", "load_model", "load_network", "read_inputs", "read_rules",
-    "verify_suite", "write_report",
+    "PGD", "AddFeatures", "BenchmarkSubject", "Boundary", "Classes", "Comparison", "Constraint",
+    "Coverage", "Criterion", "DLFuzz", "Definition", "Dirt", "Features", "InputError", "Inputs",
+    "Interrupted", "KMultisection", "Light", "Method", "Model", "MultiLabel", "Network",
+    "NeuronCoverage", "Occlusion", "Oracle", "Paper", "Released", "Steering", "Strong",
+    "StrongActivation", "Suite", "Tolerance", "TopK", "Unconstrained", "Walk", "activations",
+    "compare", "export_suite", "generate", "load_model", "load_network", "load_subject",
+    "read_inputs", "read_rules", "verify_suite", "write_report",
 ]  # fmt: skip
 
 _MODULES = {
@@ -56,16 +60,19 @@ _MODULES = {
     "constraints.features": ("AddFeatures", "Features"),
     "constraints.pictures": ("Dirt", "Light", "Occlusion", "Unconstrained"),
     "coverage.criterion": ("Criterion", "NeuronCoverage"),
+    "coverage.deepgauge_guides": ("Boundary", "KMultisection", "StrongActivation", "TopK"),
     "coverage.profile": ("Coverage", "activations"),
     "errors": ("InputError",),
     "io.load": ("Inputs",),
     "networks.definition": ("Definition",),
     "networks.keras_network": ("Network",),
     "networks.model": ("Model",),
+    "reproduction.subjects": ("BenchmarkSubject", "load_subject"),
     "search.engine": ("Interrupted",),
     "search.methods.base": ("Method",),
     "search.methods.paper": ("Paper",),
     "search.methods.released": ("Released",),
+    "search.methods.single_model": ("DLFuzz", "PGD"),
     "search.methods.strong": ("Strong",),
     "search.oracles": ("Classes", "MultiLabel", "Oracle", "Steering", "Tolerance"),
     "suites.export": ("export_suite",),

@@ -202,7 +202,7 @@ def generate(
             path of a folder of pictures, or of a .npy, .npz or .csv file.
         constraint: How an input may change.
         oracle: What a difference is. By default, the models' classes or sets of labels differ.
-        search: A `Method`, or the name of one: `strong`, `paper` or `released`.
+        search: A `Method`, or the name of one: `strong`, `paper`, `released`, `dlfuzz` or `pgd`.
         criterion: The coverage that guides the search. By default it is neuron coverage.
         max_steps: The most steps for each seed: by default 100, and 50 for `released`.
         target: The model to mislead, counted from 0. By default each seed draws one, and under

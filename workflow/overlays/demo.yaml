@@ -34,6 +34,8 @@ studies:
   input_coverage: {seeds_for_each: 3}
   retraining: {repeats: 1, added: 6, epochs: 1}
   pollution: {queries: 8}
+benchmark:
+  correlation: {suites: 20, size: 5}
 readings:  # a few, of each kind
   released_stored: {touches: [table02, table12], datasets: [mnist]}
   unscaled: {touches: [table07]}

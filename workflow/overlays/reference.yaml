@@ -1,28 +1,43 @@
-# What the reference run cuts from the paper's counts, to fit two cores:
-#   ./run paper --configfile workflow/overlays/reference.yaml
+# The reference run: the paper's counts, cut to a few hours on two cores.
+#   ./run paper readings benchmark --configfile workflow/overlays/reference.yaml
 counts:
-  default: {timing_runs: 3}
+  default:
+    other_seeds: 200       # occlusion and dirt, for which the paper prints no counts
+    comparison_seeds: 500  # our own comparison of the searches, and the benchmark
+    sweep_runs: 100
+    step_budget: 1000
+    test_shares: [0.01]
+    coverage_runs: 10
   driving:
-    seeds: 100
+    seeds: 300
+    other_seeds: 30
     comparison_seeds: 30
-    comparison_steps: 50
+    coverage_draws: 20
     timing_runs: 3
     sweep_runs: 20
     step_budget: 100
+    test_shares: [0.01]
   imagenet:
-    seeds: 2
-    max_steps: 5
-    comparison_seeds: 2
+    seeds: 30
+    other_seeds: 3
+    other_steps: 10
+    comparison_seeds: 3
     comparison_steps: 3
-    scored: 100
-    coverage_draws: 3
+    shard: 30
+    scored: 200
+    coverage_draws: 10
     timing_runs: 1
-    sweep_runs: 0
-    step_budget: 2
+    time_sweeps: false
+    sweep_runs: 5
+    step_budget: 30
     test_shares: []
-    coverage_runs: 1
 studies:
-  diversity: {repeats: 3}
   twins: {repeats: 3}
   retraining: {repeats: 3}
   pollution: {repeats: 3}
+readings:                  # the dearest ones have fewer seeds than the first reading
+  more_steps: {counts: {seeds: 200}}
+  block_of_one: {counts: {seeds: 200}}
+  released_claimed: {studies: {twins: {seeds: 30}}}
+  released_stored: {studies: {twins: {seeds: 30}}}
+  occlusion: {studies: {twins: {seeds: 30}}}

@@ -4,9 +4,12 @@ import os
 
 from deepxplore import files
 from deepxplore.errors import InputError, explain
+from deepxplore.reproduction.audit.results import OF_BENCHMARK
 from deepxplore.reproduction.datasets.registry import DATASETS
+from deepxplore.reproduction.options import NAME
 from deepxplore.reproduction.pipeline import conda, gpus
-from deepxplore.reproduction.pipeline.config import NAME, checked
+from deepxplore.reproduction.pipeline.benchmark import BenchmarkPlan
+from deepxplore.reproduction.pipeline.config import checked
 from deepxplore.reproduction.pipeline.job import EVALUATIONS
 from deepxplore.reproduction.pipeline.plan import Plan, as_json
 from deepxplore.reproduction.pipeline.progress import Planned, ProgressLines
@@ -22,7 +25,7 @@ from deepxplore.reproduction.studies.registry import (
     TRIALS,
     is_made_for,
 )
-from deepxplore.reproduction.trials import CHEAP, DEAR
+from deepxplore.reproduction.trials import BENCHMARK_TRIALS, CHEAP, DEAR
 
 
 def or_exit(function, *arguments):
@@ -41,7 +44,7 @@ def may_ask():
 
 
 plan = Plan(or_exit(checked, config), may_ask)
-readings = Readings(plan)
+readings, benchmark_plan = Readings(plan), BenchmarkPlan(plan)
 RESULTS = plan.results
 DATA = f"{RESULTS}/data/{{dataset}}"
 SOURCES = f"{RESULTS}/sources/{{dataset}}.json"
@@ -183,6 +186,17 @@ def asked_for():
     return names
 
 
+@functools.cache
+def benchmarked():
+    return or_exit(benchmark_plan.datasets, asked_for())
+
+
+def has_trials(name, dataset):
+    if name in BENCHMARK_TRIALS:
+        return dataset in benchmarked()
+    return is_made_for(name, dataset, dataset in plan.config.own)
+
+
 def trials_of(names):
     """The files of these trials, for the datasets that turned out to be in reach."""
     asked_for()
@@ -190,8 +204,13 @@ def trials_of(names):
         trials(name, dataset)
         for name in names
         for dataset in plan.datasets
-        if is_made_for(name, dataset, dataset in plan.config.own) and is_ready(dataset)
+        if has_trials(name, dataset) and is_ready(dataset)
     ]
+
+
+def in_report(items):
+    is_benchmarked = any(map(is_ready, benchmarked()))
+    return [name for name in items if is_benchmarked or name not in OF_BENCHMARK]
 
 
 def other_readings():

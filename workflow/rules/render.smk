@@ -131,8 +131,8 @@ rule html_report:
     """One page with all of it."""
     input:
         verdicts=f"{RESULTS}/audit.csv",
-        tables=expand(f"{RESULTS}/tables/{{table}}.csv", table=TABLES),
-        figures=expand(f"{RESULTS}/figures/{{figure}}.png", figure=FIGURES),
+        tables=lambda w: [f"{RESULTS}/tables/{name}.csv" for name in in_report(TABLES)],
+        figures=lambda w: [f"{RESULTS}/figures/{x}.png" for x in in_report(FIGURES)],
     output:
         page=f"{RESULTS}/report.html",
         record=provenance("report/report"),

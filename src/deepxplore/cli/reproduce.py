@@ -3,17 +3,16 @@
 import argparse
 import os
 import sys
-from pathlib import Path
+
+from deepxplore.reproduction.pipeline import workflow
 
 MOST_CORES = 4
-_PACKAGE = Path(__file__).parents[1]
-WORKFLOW = _PACKAGE / "_workflow" if (_PACKAGE / "_workflow").is_dir() else _PACKAGE.parents[1]
 
 
 def snakemake_arguments(words: list[str]) -> list[str]:
     words, overlay = list(words), []
     if words[:1] in (["demo"], ["paper"]):
-        overlay = [str(WORKFLOW / f"workflow/overlays/{words.pop(0)}.yaml")]
+        overlay = [str(workflow.overlay(words.pop(0)))]
     # A second --configfile would replace the first, so the overlay joins the user's own.
     words = [
         part for w in words for part in (w.split("=", 1) if w.startswith("--configfile") else [w])
@@ -23,7 +22,7 @@ def snakemake_arguments(words: list[str]) -> list[str]:
     if flags:
         words[flags[-1] + 1 : flags[-1] + 1] = overlay
     # --cores comes last, because the options before it would swallow a target.
-    usual = ["--snakefile", str(WORKFLOW / "Snakefile")]
+    usual = ["--snakefile", str(workflow.WORKFLOW / "Snakefile")]
     return [*first, *usual, "--cores", str(min(MOST_CORES, os.cpu_count() or 1)), *words]
 
 

@@ -1,11 +1,8 @@
 """The one way in for models, with the inputs that they are to be given."""
 
 import dataclasses
-import functools
-import importlib
 import os
 import re
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -15,6 +12,7 @@ from deepxplore.errors import InputError
 from deepxplore.io.classes import ClassNames
 from deepxplore.io.labels import AnyLabels, label_column, with_labels
 from deepxplore.io.load import AnyInputs, Inputs, Reading, is_array, load_inputs
+from deepxplore.io.named import NAMED, imported
 from deepxplore.io.preprocessing import choose_preprocessing, for_values
 from deepxplore.networks.adaptable import Adaptable
 from deepxplore.networks.foreign import Foreign
@@ -33,12 +31,8 @@ def is_path(source: object) -> bool:
 
 
 def _made_by(name: str) -> Any:
-    """What the user's `package.module:function` returns. The working folder is searched too."""
-    module, function = name.split(":")
-    if "" not in sys.path:
-        sys.path.append("")
     try:
-        return functools.reduce(getattr, function.split("."), importlib.import_module(module))()  # type: ignore[operator]
+        return imported(name)()
     except Exception as error:  # a user's code may raise anything
         raise InputError(
             f"{name}: {type(error).__name__}: {error}. Name a function that takes no argument and "
@@ -53,7 +47,7 @@ def open_model(
     if not isinstance(source, str | os.PathLike):
         return as_model(source, task, channels=channels)
     path, suffix = Path(source), Path(source).suffix.lower()
-    if re.fullmatch(r"[\w.]+:[\w.]+", str(source)) and not path.exists():
+    if re.fullmatch(NAMED, str(source)) and not path.exists():
         return as_model(_made_by(str(source)), task, str(source), channels)
     if not path.exists():
         raise InputError(f"{path}: no such file. Check the path of the model.")

@@ -55,6 +55,13 @@ def is_null(value: object) -> bool:
     return str(value).lower() in ("null", "none")
 
 
+def without_nulls(entries: object) -> object:
+    """A config file cannot take a key away, so null does."""
+    if not isinstance(entries, dict):
+        return {} if is_null(entries) else entries
+    return {name: entry for name, entry in entries.items() if not is_null(entry)}
+
+
 def _null(value: object) -> object:
     return None if is_null(value) else value
 
@@ -71,3 +78,5 @@ PartOrNone = Annotated[Part | None, BeforeValidator(_null)]
 Place = Annotated[str, Field(min_length=1)]
 Listed = Annotated[list[T], BeforeValidator(_split)]
 Distinct = Annotated[list[T], BeforeValidator(_split), AfterValidator(_distinct)]
+NAME = "[a-z][a-z0-9_]*"  # of a dataset, a reading or a search
+Name = Annotated[str, Field(pattern=f"^{NAME}$")]

@@ -10,6 +10,7 @@ from deepxplore.errors import InputError, require_version
 # Version 1 has the same form, but was made under an earlier protocol, which misread the paper.
 FORMAT_VERSION, EARLIER_VERSION = 2, 1
 CHEAP, DEAR = "readings", "more_readings"  # the folders of other readings' trials
+BENCHMARK_TRIALS = ("benchmark", "distribution_check", "coverage_faults")
 NEARLY_FLAT = 25  # a picture's `contrast`, in grey levels: a tenth of the range
 
 

@@ -19,6 +19,7 @@ from deepxplore.search.objectives.choice import (
     follows_brightness,
     objective_for,
 )
+from deepxplore.search.objectives.own import OwnObjective
 from deepxplore.search.oracles import Oracle
 from deepxplore.search.progress import Progress
 from deepxplore.search.run import Run
@@ -61,6 +62,8 @@ class Engine:
         # The paper's scores keep the term at lambda2 = 0, so that a sweep needs one trace.
         terms = Terms.under(oracle, score, with_neurons=settings.lambda2 > 0 or score != "margin")
         terms = terms._replace(either_way=settings.either_way and score == "boundary")
+        if score == "own":  # it traces nothing, so there is nothing to keep
+            return OwnObjective(self.models, terms, oracle, columns, settings.method)
         by_brightness = self.remembers and follows_brightness(
             self.models, constraint, settings.method
         )

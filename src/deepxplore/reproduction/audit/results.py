@@ -12,6 +12,7 @@ from deepxplore import files
 from deepxplore.errors import InputError
 from deepxplore.reproduction.basis import weakest
 from deepxplore.reproduction.datasets.registry import DATASETS
+from deepxplore.reproduction.packed import as_stored
 from deepxplore.reproduction.trials import EARLIER_VERSION, FORMAT_VERSION, read_trials, version_of
 
 TITLES = {name: dataset.title for name, dataset in DATASETS.items()} | {"all": "All"}
@@ -30,6 +31,8 @@ _OF_EARLIER_RUNS = {
     "sweeps", "twins", "input_coverage", "pollution_examples", "comparison", "comparison_examples",
     "referee",
 }  # fmt: skip
+# The tables and the figure that only a run with the benchmark has.
+OF_BENCHMARK = ("distribution_check", "coverage_faults", "in_distribution")
 _NEVER_PUBLISHED = ("data/", "sources/", "models/", "shards/", "suites/")
 
 
@@ -61,10 +64,10 @@ class Results:
 
     @functools.cached_property
     def _trial_files(self) -> list[Path]:
-        return sorted(self.folder.glob("trials/*/*.csv"))
+        return sorted(self.folder.glob("trials/*/[!.]*.csv*"))
 
     def _stored(self, dataset: str) -> list[Path]:
-        return [path for path in self._trial_files if path.stem == dataset]
+        return [path for path in self._trial_files if path.name.partition(".")[0] == dataset]
 
     @functools.cached_property
     def earlier(self) -> bool:
@@ -72,9 +75,15 @@ class Results:
         paths = (path for dataset in self.ready for path in self._stored(dataset))
         return "protocol" not in self._run and FORMAT_VERSION not in map(version_of, paths)
 
+    @functools.cached_property
+    def benchmarked(self) -> list[str]:
+        return [dataset for dataset in self.ready if self.path("benchmark", dataset).exists()]
+
     def having(self, names: Iterable[str]) -> list[str]:
-        """Those of the tables, figures or trials that a run of this protocol has."""
-        return [name for name in names if not self.earlier or name in _OF_EARLIER_RUNS]
+        """Those of the tables, figures or trials that this run has."""
+        if self.earlier:
+            return [name for name in names if name in _OF_EARLIER_RUNS]
+        return [name for name in names if self.benchmarked or name not in OF_BENCHMARK]
 
     def _is_outdated(self, path: Path) -> bool:
         return not self.earlier and self._version_of(path) == EARLIER_VERSION
@@ -91,12 +100,16 @@ class Results:
 
     def path(self, trials: str, dataset: str) -> Path:
         first = self.folder / "trials" / trials / f"{dataset}.csv"
-        return self.replaced.get(f"{trials}/{dataset}", first)
+        return self.replaced.get(f"{trials}/{dataset}", as_stored(first))
 
     def files_of(self, reading: str) -> dict[str, Path]:
         """Those that the reading calls for, for the datasets that could be had."""
         listed = self.readings[reading].trials.items()
-        return {key: self.folder / x for key, x in listed if key.partition("/")[2] in self.ready}
+        return {
+            key: as_stored(self.folder / x)
+            for key, x in listed
+            if key.partition("/")[2] in self.ready
+        }
 
     def under(self, reading: str) -> "Results":
         """The same run, with that reading's trials wherever it has been run."""

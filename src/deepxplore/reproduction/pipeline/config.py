@@ -10,6 +10,7 @@ from pydantic import BeforeValidator, Field, ValidationError, create_model
 
 from deepxplore.constraints.registry import CONSTRAINTS
 from deepxplore.errors import InputError
+from deepxplore.reproduction.benchmark.options import CONTROLS, STANDARD, Benchmark
 from deepxplore.reproduction.datasets.own import Own
 from deepxplore.reproduction.datasets.registry import DATASETS
 from deepxplore.reproduction.options import (
@@ -17,20 +18,19 @@ from deepxplore.reproduction.options import (
     CountOrAll,
     Distinct,
     Listed,
+    Name,
     Part,
     Place,
     Section,
     Whole,
-    is_null,
     unknown,
+    without_nulls,
 )
 from deepxplore.reproduction.studies.campaigns import Differences
 from deepxplore.reproduction.studies.registry import FOR_READINGS, STUDIES
 from deepxplore.reproduction.studies.search_options import SearchName, SearchOptions
 
 T = TypeVar("T")
-NAME = "[a-z][a-z0-9_]*"  # of a dataset or a reading
-Name = Annotated[str, Field(pattern=f"^{NAME}$")]
 
 
 class Counts(Section):
@@ -66,13 +66,6 @@ class Reading(Section):
     search: dict[str, object] = Field(default={})
     counts: dict[str, object] = Field(default={})
     studies: dict[str, dict[str, object]] = Field(default={})
-
-
-def _without_nulls(entries: object) -> object:
-    """A config file cannot take a key away, so null does."""
-    if not isinstance(entries, dict):
-        return {} if is_null(entries) else entries
-    return {name: entry for name, entry in entries.items() if not is_null(entry)}
 
 
 def _over_default(entries: object) -> object:
@@ -118,7 +111,8 @@ class Config(Section):
     counts: ByDataset[Counts]
     training: Training  # type: ignore[valid-type]
     studies: Studies  # type: ignore[valid-type]
-    readings: Annotated[dict[Name, Reading], BeforeValidator(_without_nulls)]
+    readings: Annotated[dict[Name, Reading], BeforeValidator(without_nulls)]
+    benchmark: Benchmark
 
 
 def entry(entries: Mapping[str, T], dataset: str) -> T:
@@ -143,9 +137,18 @@ def _explained(error: ValidationError, reading: str = "") -> InputError:
 def _check_names(config: Config) -> None:
     if taken := set(config.own) & {*DATASETS, "default", "all"}:
         raise InputError(f"config: own.{taken.pop()}: this name is taken. Choose another.")
+    if taken := set(config.benchmark.searches) & {*STANDARD, *CONTROLS, "standard"}:
+        raise InputError(f"config: benchmark.searches.{taken.pop()}: this name is taken.")
     datasets = [*DATASETS, *config.own]
     uses = [
         ("datasets", "dataset", config.datasets, datasets),
+        ("benchmark.datasets", "dataset", config.benchmark.datasets, list(DATASETS)),
+        (
+            "benchmark.distribution.datasets",
+            "dataset",
+            config.benchmark.distribution.datasets,
+            ["mnist", "pdf"],
+        ),
         ("folders", "dataset", list(config.folders), list(DATASETS)),
         *(
             (x, "dataset", getattr(config, x), [*datasets, "default"])

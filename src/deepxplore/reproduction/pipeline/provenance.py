@@ -11,6 +11,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from deepxplore import fast_paths, files
+from deepxplore.reproduction import packed
 
 PROVENANCE_VERSION = 1
 LARGE_FILE = 2**25  # bytes
@@ -23,10 +24,10 @@ _PACKAGES = (
 @functools.cache
 def _checksum_in_state(results: Path, file: Path, size: int, *times: int) -> str:
     if size < LARGE_FILE:
-        return files.sha256(file)
+        return packed.checksum(file)
     known = results / ".checksums" / files.digest([str(file), size, *times])
     if not known.exists():
-        files.write_text(known, files.sha256(file))
+        files.write_text(known, packed.checksum(file))
     return known.read_text()
 
 
@@ -39,7 +40,10 @@ def _checksum(results: Path, file: Path) -> str:
 def checksums(results: Path, paths: Iterable[Path]) -> dict[str, str]:
     # Not subfolders: short of memory, Keras unpacks a model into one, perhaps for another job.
     found = [f for path in paths for f in files.visible_files(path) if path in (f, f.parent)]
-    return {file.relative_to(results).as_posix(): _checksum(results, file) for file in found}
+    return {
+        packed.as_recorded(file.relative_to(results).as_posix()): _checksum(results, file)
+        for file in found
+    }
 
 
 def _commit() -> str | None:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from deepxplore import files
 from deepxplore.errors import InputError
+from deepxplore.reproduction import packed
 from deepxplore.reproduction.audit.results import PUBLISHED, PUBLISHED_VERSION, Results
 from deepxplore.reproduction.pipeline.recheck import recheck
 from deepxplore.reproduction.pipeline.redraw import redraw
@@ -37,6 +38,7 @@ def publish(folder: Path, destination: Path) -> None:
         outputs = [name for job in records.values() for name in job["outputs"]]
         trials = [name for name in outputs if name.startswith("trials/") and copy.holds(name)]
         for name in (*trials, *(f"provenance/{job}.json" for job in records)):
-            files.write_bytes(draft / name, (folder / name).read_bytes())
+            source = packed.as_stored(folder / name)
+            packed.copy(source, draft / source.relative_to(folder))
         redraw(draft)
         files.remove(draft / ".checkpoints")

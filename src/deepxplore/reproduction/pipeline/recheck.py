@@ -7,6 +7,7 @@ from typing import Any
 
 from deepxplore import files
 from deepxplore.errors import InputError
+from deepxplore.reproduction import packed
 from deepxplore.reproduction.audit.findings import findings
 from deepxplore.reproduction.audit.results import EARLIER, OUTDATED, Results
 from deepxplore.reproduction.pipeline.code_digest import code_digest
@@ -15,7 +16,7 @@ from deepxplore.reproduction.render.layout import estimate_cell
 from deepxplore.reproduction.render.tables import TABLES, table_files
 from deepxplore.reproduction.render.verdict_files import verdict_files, verdict_names
 from deepxplore.reproduction.studies.registry import TRIALS, is_made_for
-from deepxplore.reproduction.trials import CHEAP, DEAR
+from deepxplore.reproduction.trials import BENCHMARK_TRIALS, CHEAP, DEAR
 from deepxplore.suites.suite import Suite
 
 
@@ -40,10 +41,11 @@ def _expected(results: Results) -> set[str]:
     for dataset in results.ready:
         is_own = "own" in results.datasets[dataset]
         names |= {f"trials/{x}/{dataset}.csv" for x in trials if is_made_for(x, dataset, is_own)}
+    names |= {f"trials/{x}/{y}.csv" for x in BENCHMARK_TRIALS for y in results.benchmarked}
     tiers = [CHEAP, DEAR] if (results.folder / "trials" / DEAR).exists() else [CHEAP]
     for reading in results.readings:
         paths = (path.relative_to(results.folder) for path in results.files_of(reading).values())
-        names |= {path.as_posix() for path in paths if path.parts[1] in tiers}
+        names |= {packed.as_recorded(path.as_posix()) for path in paths if path.parts[1] in tiers}
     return names
 
 
@@ -67,12 +69,12 @@ def _check_files(results: Results, check: Recheck) -> bool:
     recorded = {name: value for job in records.values() for name, value in job["outputs"].items()}
     _check_inputs(results, records, recorded, check)
     for name in sorted(filter(results.holds, _expected(results) | set(recorded))):
-        path = results.folder / name
+        path = packed.as_stored(results.folder / name)
         if not path.is_file():
             check.problems.append(f"{name}: missing")
         elif name not in recorded:
             check.problems.append(f"{name}: its provenance record is missing")
-        elif files.sha256(path) != recorded[name]:
+        elif packed.checksum(path) != recorded[name]:
             check.problems.append(f"{name}: edited, its checksum is not the recorded one")
         check.checksums += 1
     changed = [name for name, job in records.items() if code_digest(job["modules"]) != job["code"]]

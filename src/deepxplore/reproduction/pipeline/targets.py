@@ -8,11 +8,13 @@ from deepxplore.reproduction.pipeline.plan import Plan
 from deepxplore.reproduction.render.figures.registry import FIGURES
 from deepxplore.reproduction.render.tables import TABLES
 from deepxplore.reproduction.studies.registry import is_made_for, made_for
+from deepxplore.reproduction.trials import BENCHMARK_TRIALS
 
 
 def check_targets(plan: Plan, targets: Iterable[str]) -> None:
     for name in sorted(targets):
         trials = [x for items in (TABLES, FIGURES) if name in items for x in items[name].trials]
+        trials = [each for each in trials if each not in BENCHMARK_TRIALS]
         if name == "readings" or not trials:
             continue
         if any(is_made_for(x, y, y in plan.config.own) for x in trials for y in plan.datasets):

@@ -10,6 +10,7 @@ from deepxplore.reproduction.audit.measures.effort import SWEEPS
 from deepxplore.reproduction.audit.measures.measure import Key
 from deepxplore.reproduction.audit.results import Results, title
 from deepxplore.reproduction.audit.verdicts import RULES_IN_WORDS
+from deepxplore.reproduction.packed import as_recorded
 from deepxplore.reproduction.render.layout import number
 
 MOST_LINES = 100
@@ -76,7 +77,7 @@ class Evidence:
         self._places: dict[str, int] = {}
 
     def _settings(self, path: str, kind: str, dataset: str) -> str:
-        makers = [job for job in self.jobs.values() if path in job["outputs"]]
+        makers = [job for job in self.jobs.values() if as_recorded(path) in job["outputs"]]
         first_shard = self.jobs.get(f"shards/{kind}-{dataset}-0")
         settings = {
             k: v for job in filter(None, [first_shard, *makers]) for k, v in job["settings"].items()
@@ -109,6 +110,8 @@ class Evidence:
         """`trials` are those of the number's table."""
         if key not in self._numbers:
             kind = _kind(key, trials)
+            if kind == "comparison" and "benchmark" in trials:
+                kind = "benchmark" if key.dataset in self.results.benchmarked else kind
             rules = [
                 f"{RULES_IN_WORDS[x.claim.kind]} The paper has {number(x.claim.paper)}. "
                 f"Verdict: {x.verdict} ({x.note})."

@@ -43,6 +43,7 @@ _FIGURES_BEFORE = {
     "retraining_leads": ["figure10", "figure10_controls"],
     "retraining": ["figure10"],
     "pollution": ["pollution"],
+    "distribution_check": ["in_distribution"],
 }
 
 

@@ -15,7 +15,7 @@ from deepxplore.reproduction.audit.measures import (
     searches,
 )
 from deepxplore.reproduction.audit.results import EARLIER, Results, title
-from deepxplore.reproduction.render import earlier_tables
+from deepxplore.reproduction.render import benchmark_tables, earlier_tables
 from deepxplore.reproduction.render.evasion_tables import Evasions
 from deepxplore.reproduction.render.formats import Table, to_csv, to_latex, to_markdown
 from deepxplore.reproduction.render.layout import (
@@ -37,7 +37,6 @@ _FLAT = (
     "A flat picture is one colour, and a nearly flat one spans at most 25 grey levels. Steps and "
     "L1 are means over the inputs found. Fewer than 30 seeds are not scaled up."
 )
-_SEARCH = (setting("Constraint", "constraint"), setting("Search", "search"))
 
 
 # fmt: off
@@ -214,7 +213,7 @@ _IN_DETAIL: dict[str, Tabular] = {
     ),
     "survival": Layout(
         searches.survival, ["comparison"],
-        "Do the differences survive saving?", _SEARCH,
+        "Do the differences survive saving?", benchmark_tables.SEARCH,
         [Column("Seeds", "seeds"), Column("Claimed", "claimed"), Column("Survive", "surviving"),
          Column("Flat", "flat"), Column("Same as|seed", "unchanged"),
          Column("Out of|range", "impossible"), Column("L1|median", "distance", 1)],
@@ -226,7 +225,7 @@ _IN_DETAIL: dict[str, Tabular] = {
     ),
     "coverage_term": Layout(
         searches.coverage_term, ["comparison"],
-        "Does the coverage term help?", _SEARCH,
+        "Does the coverage term help?", benchmark_tables.SEARCH,
         [Column("Found|%", "found", 1), Column("Behind 'paper'|points", "behind_joint", 1),
          Column("Coverage|%", "coverage", 1), Column("Neuron fired|%", "fired", 1),
          sample("Seeds", "found")],
@@ -235,18 +234,7 @@ _IN_DETAIL: dict[str, Tabular] = {
          f"last step is active in the input found; only 'paper' aims at it. {OVER_SEEDS}"],
         by_model=False,
     ),
-    "searches": Layout(
-        searches.searches, ["comparison", "referee"],
-        "The three searches on equal budgets", _SEARCH,
-        [Column("Valid|%", "found", 1), Column("Passes|a seed", "passes", 1),
-         Column("Budget", "budget"), Column("L1|median", "distance", 1),
-         Column("Coverage|%", "coverage", 1), Column("Label kept|%", "keeps_label"),
-         sample("Seeds", "found")],
-        ["Valid: the models disagree on the stored input. The budget is in passes through all "
-         "models, and 'strong' pays for shrinking out of it. Label kept: a classifier that took no "
-         f"part in the search still gives the seed's label. {DISTANCE} {OVER_SEEDS}"],
-        by_model=False,
-    ),
+    **benchmark_tables.TABLES,
 }
 # fmt: on
 
@@ -272,7 +260,7 @@ def _saying_why_empty(results: Results, table: Table) -> Table:
 
 
 def lay_out(results: Results, name: str) -> Table:
-    if not results.having([name]):
+    if results.earlier and not results.having([name]):
         raise InputError(f"{results.folder}: it has no table '{name}'. {EARLIER}")
     table = (_IN_DETAIL | earlier_tables.TABLES if results.earlier else TABLES)[name](results)
     if name.startswith(("table02", "constraints")) and not results.earlier:

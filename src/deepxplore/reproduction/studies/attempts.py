@@ -15,36 +15,50 @@ from deepxplore.rows import Array
 from deepxplore.suites.suite import FOUND, OUTCOMES, Suite
 
 
-def _neuron_columns(subject: Subject, suite: Suite) -> dict[str, Array]:
+def newly_covered(subject: Subject, suite: Suite, threshold: float) -> tuple[Array, Array]:
     """How many neurons each input was first to cover, and the share of its chosen that fired."""
     new, fired = np.zeros(len(suite), np.int64), np.zeros(len(suite))
     for model, network in enumerate(subject.networks):
         covered, start = np.zeros(network.neurons, bool), 0
         for values in stream(network, suite.inputs):
-            active, part = values > suite.settings["threshold"], slice(start, start + len(values))
+            active, part = values > threshold, slice(start, start + len(values))
             so_far = np.logical_or.accumulate(np.vstack([covered, active]))
             new[part] += np.diff(so_far.sum(axis=1))
-            fired[part] += active[np.arange(len(active)), suite.neurons[part, model]]
+            if "criterion" not in suite.settings:  # another one's goals are not neurons
+                fired[part] += active[np.arange(len(active)), suite.neurons[part, model]]
             covered, start = so_far[-1], part.stop
-    return {"new_neurons": new, "fired": fired / len(subject.networks)}
+    return new, fired / len(subject.networks)
+
+
+def _span(suite: Suite) -> Array:
+    low, high = np.array(suite.constraint.get("bounds", (0, 1)))
+    return np.where(high > low, high - low, 1)
+
+
+def distances(suite: Suite) -> Array:
+    """Of each find from its seed: in shares of the range, in deviations, or in bits."""
+    first = suite.constraint.get("channels_first", False)
+    scale = suite.constraint.get(
+        "deviation", by_channel(_span(suite), suite.inputs.ndim - 1, first)
+    )
+    return rows.distance(suite.seeds, suite.inputs, scale)
 
 
 def attempt_trials(
     subject: Subject, name: str, suite: Suite, released_steps: int, judged: Collection[str]
 ) -> Trials:
     """`judged` names the constraints whose finds count toward Table 2."""
-    low, high = np.array(suite.constraint.get("bounds", (0, 1)))
-    first, span = suite.constraint.get("channels_first", False), np.where(high > low, high - low, 1)
-    scale = suite.constraint.get("deviation", by_channel(span, suite.inputs.ndim - 1, first))
+    new_neurons, fired = newly_covered(subject, suite, suite.settings["threshold"])
     is_picture = suite.inputs.ndim > 2
     found = {
         "survives": suite.survives.astype(int),
-        "distance": rows.distance(suite.seeds, suite.inputs, scale),
+        "distance": distances(suite),
         "changed": rows.changed(suite.seeds, suite.inputs),
         "out_of_range": suite.out_of_range,
         "flat": (np.ptp(rows.flat(suite.inputs), axis=1) == 0).astype(int) if is_picture else 0,
-        "contrast": contrast(suite.inputs, span.max() / 255) if is_picture else None,
-        **_neuron_columns(subject, suite),
+        "contrast": contrast(suite.inputs, _span(suite).max() / 255) if is_picture else None,
+        "new_neurons": new_neurons,
+        "fired": fired,
     }
     attempts = pd.DataFrame(suite.attempts)
     table = attempts.join(pd.DataFrame(found, index=attempts.index[attempts.outcome == FOUND]))

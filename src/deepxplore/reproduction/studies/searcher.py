@@ -51,7 +51,7 @@ class Searcher:
             return MultiLabel()
         return (Steering if self.facts.oracle == "steering" else Tolerance)(self.config.tolerance)
 
-    def _settings(self, method: Method) -> Settings:
+    def settings_for(self, method: Method) -> Settings:
         config = self.config
         return dataclasses.replace(
             Settings.usual(method),
@@ -66,26 +66,26 @@ class Searcher:
     @functools.cached_property
     def paper(self) -> Settings:
         readings = {field.name for field in dataclasses.fields(Paper)}
-        return self._settings(Paper(**self.config.model_dump(include=readings)))
+        return self.settings_for(Paper(**self.config.model_dump(include=readings)))
 
     @functools.cached_property
     def released(self) -> Settings:
         facts = self.facts
-        return self._settings(Released(score=facts.released_score, light_gain=facts.light_gain))
+        return self.settings_for(Released(score=facts.released_score, light_gain=facts.light_gain))
 
     @functools.cached_property
     def settings(self) -> Settings:
         if self.subject.method == "released_stored":
-            return self._settings(ReleasedAsStored(**vars(self.released.method)))
+            return self.settings_for(ReleasedAsStored(**vars(self.released.method)))
         return self.paper if self.subject.method == "paper" else self.released
 
     @functools.cached_property
     def strong(self) -> Settings:
         if self.facts.oracle != "steering":
-            return self._settings(Strong())
+            return self.settings_for(Strong())
         angles = self.engine.predict(self.subject.seed_pool.inputs[:256])[:, :, 0]
         constant = np.flatnonzero(np.ptp(angles, axis=0) < self.config.tolerance / 10)
-        return self._settings(Strong(constant=tuple(constant)))
+        return self.settings_for(Strong(constant=tuple(constant)))
 
     def constraint(self, name: str) -> Constraint:
         dataset, facts, config = self.subject.dataset, self.facts, self.config
@@ -100,16 +100,18 @@ class Searcher:
         self,
         index: Array,
         settings: Settings,
-        constraint: str | None = None,
+        constraint: str | Constraint | None = None,
         *,
         batch_size: int | None = None,
         progress: bool = False,
         watch: Callable[[Progress], None] | None = None,
     ) -> Suite:
         """Search from these inputs of the seed pool."""
+        if not isinstance(constraint, Constraint):
+            constraint = self.constraint(constraint or self.usual)
         return self.engine.search(
             self.subject.seed_pool.inputs[index],
-            self.constraint(constraint or self.usual),
+            constraint,
             settings,
             seed_index=index,
             batch_size=batch_size,

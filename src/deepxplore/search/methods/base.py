@@ -13,7 +13,7 @@ from deepxplore.networks.model import Model
 from deepxplore.rows import Array, Rows
 from deepxplore.search.oracles import Oracle
 
-Score: TypeAlias = Literal["probability", "logit", "margin", "boundary"]
+Score: TypeAlias = Literal["probability", "logit", "margin", "boundary", "own"]
 FoundWhen: TypeAlias = Literal["target", "outvoted", "apart", "any"]
 NeuronDraw: TypeAlias = Literal["step", "seed"]
 
@@ -39,8 +39,8 @@ class Method:
         name: What a suite calls the method.
         score: What is climbed: the `probability` or the `logit` of the seed's class, or the
             smallest `margin` by which a model is on its wanted side. With `boundary`, the gradient
-            is that of Newton's step to where two classifiers part. With None, the method needs no
-            gradient, and is given zeros.
+            is that of Newton's step to where two classifiers part. With `own`, it is what
+            `own_gradient` returns. With None, the method needs no gradient, and is given zeros.
         found_when: The target differs from each other model (`apart`); and those agree
             (`outvoted`); and on the seed's answer (`target`). Or there is `any` dispute.
         neuron_draw: Whether the criterion's goals are drawn at each `step`, or once a `seed`.
@@ -66,6 +66,16 @@ class Method:
         if constraint.columns is None:  # bits are chosen by rank, whatever the scale
             gradient = normalise(gradient, constraint.unit)
         return constraint.move(walk, gradient, step)
+
+    def own_gradient(
+        self, model: Model, inputs: Rows, outputs: Array, direction: Array, is_target: Array
+    ) -> Array:
+        """For the score `own`: one model's part of the gradient. The parts are added up.
+
+        `outputs` are the `model`'s for the `inputs`. `direction` is the oracle's, which for
+        classifiers is 1 at the seed's class. `is_target` marks the rows that are to mislead it.
+        """
+        raise InputError(f"{self.name}: its score is 'own'. Give its class an `own_gradient`.")
 
     @property
     def leaves_gradient_to_constraint(self) -> bool:

@@ -100,8 +100,14 @@ class ComposedObjective:
                 total += checked(
                     model, "gradient", model.gradient(inputs, weights[:, index]), total.shape
                 )
-            if model.neurons and aim.pulls[:, index].any():
-                chosen = np.arange(model.neurons) == aim.neurons[:, index, None]
-                pull = model.neuron_gradient(inputs, chosen * aim.pulls[:, index, None])
-                total += checked(model, "neuron_gradient", pull, total.shape)
+            total += self.pull(index, inputs, aim)
         return total if self.columns is None else total[:, self.columns]
+
+    def pull(self, index: int, inputs: Rows, aim: Aim) -> Array | float:
+        """The gradient of the neuron that each row has chosen in this model."""
+        model = self.models[index]
+        if not (model.neurons and aim.pulls[:, index].any()):
+            return 0.0
+        chosen = np.arange(model.neurons) == aim.neurons[:, index, None]
+        gradient = model.neuron_gradient(inputs, chosen * aim.pulls[:, index, None])
+        return checked(model, "neuron_gradient", gradient, inputs.shape)

@@ -149,17 +149,20 @@ def coverage_term(results: Results) -> Measures:
         )
 
 
+def effort_and_yield(results: Results, row: Row, attempts: pd.DataFrame) -> Measures:
+    yield from row(
+        found=share(attempts.valid).scaled(100),
+        budget=Estimate(attempts.step_cap.iloc[0] + 1),
+        passes=Estimate(attempts.passes.mean()),
+        distance=Estimate(attempts[attempts.valid].distance.median()),
+        coverage=_coverage(attempts),
+    )
+    if (referee := dict(results.each("referee")).get(row.dataset)) is not None:
+        first = attempts.iloc[0]
+        own = referee[(referee.arm == first.arm) & (referee.constraint == first.constraint)]
+        yield from row(keeps_label=share(own.keeps_label).scaled(100))
+
+
 def searches(results: Results) -> Measures:
-    referees = dict(results.each("referee"))
     for row, attempts in _arms(results, "searches", ("paper", "released", "strong")):
-        yield from row(
-            found=share(attempts.valid).scaled(100),
-            budget=Estimate(attempts.step_cap.iloc[0] + 1),
-            passes=Estimate(attempts.passes.mean()),
-            distance=Estimate(attempts[attempts.valid].distance.median()),
-            coverage=_coverage(attempts),
-        )
-        if (referee := referees.get(row.dataset)) is not None:
-            first = attempts.iloc[0]
-            own = referee[(referee.arm == first.arm) & (referee.constraint == first.constraint)]
-            yield from row(keeps_label=share(own.keeps_label).scaled(100))
+        yield from effort_and_yield(results, row, attempts)

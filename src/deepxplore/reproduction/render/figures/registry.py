@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from deepxplore.reproduction.audit.claims import claims, trials_behind
 from deepxplore.reproduction.audit.results import Results
 from deepxplore.reproduction.basis import GENERATED
-from deepxplore.reproduction.render.figures import curves, pairs, pollution, readings
+from deepxplore.reproduction.render.figures import benchmark, curves, pairs, pollution, readings
 from deepxplore.reproduction.render.figures.style import ODD, STYLE
 
 
@@ -39,6 +39,11 @@ FIGURES = {
     ),
     "pollution": Drawing(
         pollution.pollution, "Finding polluted training data", ["pollution", "pollution_examples"]
+    ),
+    "in_distribution": Drawing(
+        benchmark.in_distribution,
+        "Finds in distribution against passes spent",
+        ["benchmark", "distribution_check"],
     ),
 }
 

@@ -1,0 +1,32 @@
+"""A user's own code, named as `package.module:name`. The working folder is searched too."""
+
+import functools
+import importlib
+import importlib.util
+import sys
+from pathlib import Path
+from typing import Any
+
+NAMED = r"[\w.]+:[\w.]+"
+
+
+def _with_working_folder() -> None:
+    if "" not in sys.path:
+        sys.path.append("")
+
+
+def imported(name: str) -> Any:
+    """It raises whatever the user's module does."""
+    module, inner = name.split(":")
+    _with_working_folder()
+    return functools.reduce(getattr, inner.split("."), importlib.import_module(module))
+
+
+def source_of(name: str) -> Path | None:
+    """The module's file, found without running it."""
+    _with_working_folder()
+    try:
+        found = importlib.util.find_spec(name.partition(":")[0])
+    except (ImportError, ValueError):
+        return None
+    return Path(found.origin) if found and found.origin and found.has_location else None
