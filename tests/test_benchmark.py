@@ -69,6 +69,14 @@ def test_the_check_accepts_real_digits_and_no_others(rng):
     assert shares == {"noise": 0, "inverted": 0, "flat": 0}
 
 
+def test_rare_features_of_real_rows_do_not_blind_the_check(rng):
+    table = np.exp(3 + rng.normal(size=(5000, 2)) @ rng.normal(size=(2, 30)) / 2)
+    table[:, 0] = np.where(rng.random(5000) < np.where(np.arange(5000) < 3000, 0.001, 0.03), 1e4, 0)
+    check = DistributionCheck(table[:3000], table[3000:4000], accepted=0.99, epochs=10, seed=0)
+    shares = {name: check.accepts(x).mean() for name, x in controls(table[4000:], rng)}
+    assert shares == pytest.approx({"real": 0.99, "noise": 0, "shuffled": 0}, abs=0.02)
+
+
 def test_faults_and_their_evenness_by_hand():
     classes, answers = np.array([0, 0, 0, 1]), np.array([[0, 1], [0, 1], [1, 2], [1, 0]])
     assert faults.distinct_faults(classes, answers) == 4

@@ -10,6 +10,12 @@ from deepxplore.reproduction.models.training import glorot, layer_seeds
 from deepxplore.rows import Array
 
 HIDDEN, CODE, BATCH = 256, 32, 128
+FARTHEST = 3  # deviations; else one rare feature of a real input would set the threshold
+
+
+def _logarithms(table: Array) -> Array:
+    """Counts have long tails."""
+    return np.asarray(np.sign(table) * np.log1p(np.abs(table)))
 
 
 class DistributionCheck:
@@ -19,22 +25,17 @@ class DistributionCheck:
         self, training: Array, held_out: Array, *, accepted: float, epochs: int, seed: int
     ) -> None:
         self.are_pictures = training.ndim > 2
-        self._mean, self._deviation = np.zeros(()), np.ones(())
-        values = self._encoded(training)
         if not self.are_pictures:
-            deviation = values.std(axis=0)
-            self._mean, self._deviation = values.mean(axis=0), np.where(deviation > 0, deviation, 1)
-            values = self._encoded(training)
-        self._autoencoder = self._trained(values, epochs, seed)
+            mean, deviation = (of(_logarithms(training), axis=0) for of in (np.mean, np.std))
+            self._mean, self._deviation = mean, np.where(deviation > 0, deviation, 1)
+        self._autoencoder = self._trained(self._encoded(training), epochs, seed)
         self.threshold = float(np.quantile(self.errors(held_out), accepted, method="higher"))
 
     def _encoded(self, inputs: Array) -> Array:
-        """A table's counts have long tails, so they are taken by their logarithms."""
-        values = rows.flat(inputs).astype(np.float32)
         if self.are_pictures:
-            return np.asarray(values / 255)
-        logarithms = np.sign(values) * np.log1p(np.abs(values))
-        return np.asarray((logarithms - self._mean) / self._deviation, np.float32)
+            return np.asarray(rows.flat(inputs).astype(np.float32) / 255)
+        standard = (_logarithms(inputs) - self._mean) / self._deviation
+        return np.asarray(standard.clip(-FARTHEST, FARTHEST), np.float32)
 
     def _trained(self, values: Array, epochs: int, seed: int) -> keras.Model:
         seeds, last = layer_seeds(seed), "sigmoid" if self.are_pictures else None
