@@ -99,6 +99,35 @@ def test_the_search_says_which_model_gives_way_first():
     assert dx.verify_suite(result.suite, [old, new]).ok
 
 
+def test_a_model_with_a_dead_gradient_still_gets_its_verdict():
+    class Dead(Linear):
+        def gradient(self, inputs, weights):
+            return np.zeros(inputs.shape)
+
+    old, new = Linear([[0, 1]], [0, -250]), Dead([[0, 1]], [0, -150])
+    result = dx.compare(old, new, NUMBERS, labels=NUMBERS > 250)
+    assert (result.worse_classes, result.ease) == (["0"], None)
+    assert "Nothing was searched. linear: the output has no gradient" in str(result)
+
+
+def test_an_oracle_of_ones_own_has_a_report(tmp_path):
+    class Gap(dx.Oracle):
+        def disputed(self, outputs):
+            return np.ptp(outputs[:, :, 1], axis=1) > 0.5
+
+        def apart(self, outputs, target):
+            return self.disputed(outputs)
+
+        def direction(self, seed_outputs, target):
+            return np.eye(2, dtype=np.float32)[seed_outputs[:, 0].argmax(axis=1)]
+
+    pair = [Linear([[0, 0.1]], [0, -level]) for level in (25, 15)]
+    result = dx.compare(*pair, NUMBERS, labels=NUMBERS > 250, oracle=Gap(), search_seeds=5)
+    dx.write_report(result, tmp_path / "r.html")
+    assert "These are accuracies" in (tmp_path / "r.html").read_text()
+    assert dx.verify_suite(result.suite, pair).ok
+
+
 @pytest.mark.xdist_group("search")
 def test_the_command(cli, tmp_path, rng):
     np.save("seeds.npy", rng.integers(120, size=(60, 12, 12, 1), dtype=np.uint8))  # of no class

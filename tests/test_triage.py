@@ -60,7 +60,7 @@ def test_an_export_goes_by_label_or_vote_and_stays_in_its_folder(suite, tmp_path
         manifest = pd.read_csv(dx.export_suite(suite, tmp_path / "out", **options))
         listed = manifest.dropna(subset="file").sort_values("row")
         for name, picture in zip(listed["file"], suite.inputs, strict=True):
-            assert (np.array(Image.open(tmp_path / "out" / name.lstrip("'"))) == picture).all()
+            assert (np.array(Image.open(tmp_path / "out" / name)) == picture).all()
         assert len(list(tmp_path.rglob("*.png"))) == 4
         assert "=cat" not in manifest.to_numpy()
         return [name.rpartition("/")[0] for name in listed["file"]]
@@ -68,8 +68,8 @@ def test_an_export_goes_by_label_or_vote_and_stays_in_its_folder(suite, tmp_path
     up = "%2E.%2F%3Ci%3Eup"
     assert exported(suite) == [up, up, "dog", "dog"]
     assert "no clear gain" in (tmp_path / "out/about-retraining.txt").read_text()
-    labelled = dataclasses.replace(suite, labels=np.array([2, 2, 0, 2, 1]))
-    assert exported(labelled) == ["dog", "dog", up, "dog"]
+    labelled = dataclasses.replace(suite, labels=np.array([2, 1, 0, 2, 1]))
+    assert exported(labelled) == ["dog", "./=cat", up, "dog"]
     assert exported(suite, by_class=False) == [""] * 4
     assert [path.name for path in tmp_path.iterdir()] == ["out"]
     (tmp_path / "out/manifest.csv").write_text("my own")

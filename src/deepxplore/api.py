@@ -305,7 +305,7 @@ def generate(
         except Interrupted as stop:
             raise Interrupted(keep(stop.suite)) from None
         try:
-            suite = with_answers(suite, inputs, opened)
+            suite = with_answers(suite, inputs, opened, engine.oracle.answers)
         except KeyboardInterrupt:
             all_made = Unfinished("", np.arange(suite.summary()["seeds"]))
             raise Interrupted(keep(dataclasses.replace(suite, unfinished=all_made))) from None

@@ -18,7 +18,13 @@ from deepxplore.io.labels import AnyLabels, answers_of
 from deepxplore.io.load import AnyInputs, Inputs
 from deepxplore.io.models import ModelSource, load_all
 from deepxplore.layout import looks_like_picture
-from deepxplore.networks.model import Model, outputs_of, require_comparable, task_name
+from deepxplore.networks.model import (
+    Model,
+    outputs_of,
+    require_comparable,
+    require_gradients,
+    task_name,
+)
 from deepxplore.rows import Array
 from deepxplore.search import oracles
 from deepxplore.search.oracles import Oracle, Tolerance
@@ -55,14 +61,24 @@ def _spread(among: Array, count: int) -> Array:
     return np.asarray(among[np.linspace(0, len(among) - 1, min(count, len(among))).astype(int)])
 
 
-def _limit_of_search(models: Sequence[Model], constraint: Constraint) -> tuple[bool, str]:
+def _limit_of_search(
+    models: Sequence[Model], constraint: Constraint, inputs: Inputs
+) -> tuple[bool, str]:
     """Whether these models can be searched, and what a reader must know about it."""
     blind = [role for role, model in zip(ROLES, models, strict=True) if not model.has_gradient]
-    if not blind or isinstance(constraint, Light):
-        return True, ""
+    is_light = isinstance(constraint, Light)
     if len(blind) == 2:
-        return False, "Nothing was searched, because neither model has a gradient."
-    return True, f"{blind[0]} has no gradient of its own, which may make it seem the harder one."
+        return is_light, "" if is_light else "Nothing was searched: neither model has a gradient."
+    try:
+        require_gradients(models, inputs.rows)
+    except InputError as error:  # the verdict does not need the search
+        return False, f"Nothing was searched. {error}"
+    if blind and not is_light:
+        return (
+            True,
+            f"{blind[0]} has no gradient of its own, which may make it seem the harder one.",
+        )
+    return True, ""
 
 
 def compare(
@@ -134,7 +150,7 @@ def compare(
             is_seed &= rows.flat(said[:, 0] == read.labels).all(axis=1)
 
     constraint = fitting.fitted(constraint or _usual_constraint(models, read), read, epsilon)
-    can_search, remark = _limit_of_search(models, constraint) if search_seeds else (False, "")
+    can_search, remark = _limit_of_search(models, constraint, read) if search_seeds else (False, "")
     chosen = _spread(np.flatnonzero(is_seed), int(search_seeds) * can_search)
     disputed = np.flatnonzero(is_disputed)
     settings = {"max_steps": max_steps, "seed": seed}
@@ -146,7 +162,7 @@ def compare(
         disputed=len(disputed),
         scores=scores,
         ease=ease_of(suite, chosen) if len(chosen) else None,
-        suite=with_answers(with_names(suite, read), read, models),
+        suite=with_answers(with_names(suite, read), read, models, oracle.answers),
         max_drop=max_drop,
         max_disputed=max_disputed,
         remark=remark,

@@ -9,7 +9,7 @@ import numpy as np
 from deepxplore import rows
 from deepxplore.comparison.scores import LEVEL, sign_test
 from deepxplore.constraints.base import Constraint
-from deepxplore.networks.model import Model, require_gradients
+from deepxplore.networks.model import Model
 from deepxplore.rows import Array, Rows
 from deepxplore.search.engine import Engine
 from deepxplore.search.methods.choice import suited
@@ -18,7 +18,6 @@ from deepxplore.search.methods.strong import Strong
 from deepxplore.search.oracles import Oracle
 from deepxplore.search.settings import Settings
 from deepxplore.suites.suite import DISPUTED, Suite, merge
-from deepxplore.suites.triage import has_values
 
 
 class Ease(NamedTuple):
@@ -62,8 +61,6 @@ def search_both(
     for target in range(1 if models[0].regression else 2) if len(chosen) else ():
         settings = dataclasses.replace(usual, target=target)
         settings = suited(settings, models, seeds, constraint, oracle)
-        if settings.method.score is not None:
-            require_gradients(models, seeds)
         suites += [engine.search(seeds, constraint, settings, seed_index=chosen, progress=progress)]
     both = merge(suites)
     marks: dict[str, Array | int] = {"seed_index": disputed, "outcome": DISPUTED, "first_apart": -1}
@@ -74,9 +71,13 @@ def search_both(
     return dataclasses.replace(both, attempts=attempts, settings=both.settings | {"target": None})
 
 
+def of_regressors(suite: Suite) -> bool:
+    return bool(suite.models[0]["task"] == "regression")
+
+
 def _misled(suite: Suite) -> Array:
     """For each find, the model. Of regressors, it is the one whose answer has moved further."""
-    if not has_values(suite):
+    if not of_regressors(suite):
         return suite.target
     moved = np.abs(np.atleast_3d(suite.predictions - suite.seed_predictions)).max(axis=2)
     return np.asarray(moved.argmax(axis=1))

@@ -7,10 +7,9 @@ from typing import Any
 import pandas as pd
 from scipy import stats
 
-from deepxplore.comparison.misleading import Ease
+from deepxplore.comparison.misleading import Ease, of_regressors
 from deepxplore.comparison.scores import LEVEL
 from deepxplore.suites.suite import Suite
-from deepxplore.suites.triage import has_values
 from deepxplore.suites.wording import counted
 
 ROLES = ("OLD", "NEW")
@@ -107,7 +106,7 @@ class Comparison:
 
     @property
     def _part(self) -> str:
-        if not has_values(self.suite):
+        if not of_regressors(self.suite):
             return "class"
         return "output" if self.suite.predictions.ndim > 2 else "label range"
 
@@ -144,7 +143,7 @@ def about_disputes(result: Comparison) -> str:
 def about_scores(result: Comparison) -> str:
     margin = f"{100 * result.max_drop:g}"
     what, drop = "accuracies, and the change is in points", f"falls by more than {margin}"
-    if has_values(result.suite):
+    if of_regressors(result.suite):
         what, drop = "mean absolute errors", f"rises by more than {margin}%"
     return (
         f"These are {what}. NEW is worse where its score {drop} and p, which is corrected for the "
@@ -155,7 +154,7 @@ def about_scores(result: Comparison) -> str:
 def shown_scores(result: Comparison) -> pd.DataFrame:
     if (scores := result.scores) is None:
         return pd.DataFrame()
-    is_error = has_values(result.suite)
+    is_error = of_regressors(result.suite)
     score = _size if is_error else "{:.1%}".format
 
     def change(value: float) -> str:
@@ -192,7 +191,7 @@ def about_search(result: Comparison) -> str:
         for role, count, distance in zip(ROLES, ease.misled, ease.distance, strict=True)
     )
     constraint, p = result.suite.constraint["name"], "= " * (ease.p >= 0.001) + _p(ease.p)
-    how = "moved further" if has_values(result.suite) else "gave way first"
+    how = "moved further" if of_regressors(result.suite) else "gave way first"
     return (
         f"{verdict}. Of {counted(ease.seeds, 'seed')} under the constraint '{constraint}', the "
         f"search misled {found.removesuffix(',')}. OLD {how} on {ease.nearer[0]:,} and NEW on "

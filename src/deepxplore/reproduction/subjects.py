@@ -89,6 +89,8 @@ def load_subject(
 ) -> BenchmarkSubject:
     """Fetch or train a dataset's models as the pipeline does, in the working folder, and load them.
 
+    Like `./run`, it replaces the data and models in `results/` if other settings made them.
+
     Args:
         dataset: `mnist`, `imagenet`, `driving`, `pdf` or `drebin`.
         seeds: How many are wanted; by default as many as the pipeline searches from. There are

@@ -1,11 +1,10 @@
 """What a suite keeps for its readers, beyond what the search recorded."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from deepxplore.io.labels import answers_of
 from deepxplore.io.load import Inputs
 from deepxplore.networks.model import Model, outputs_of
 from deepxplore.rows import Array
@@ -32,15 +31,15 @@ def _confidences(model: Model, outputs: Array) -> Array:
     return np.asarray(outputs.max(axis=2))
 
 
-def with_answers(suite: Suite, seeds: Inputs, models: Sequence[Model]) -> Suite:
-    """Ask the models how sure they are of the finds, and about the seeds that were in dispute."""
+def with_answers(
+    suite: Suite, seeds: Inputs, models: Sequence[Model], answers: Callable[[Array], Array]
+) -> Suite:
+    """Ask the models about the finds and the seeds in dispute. `answers` is the oracle's."""
     index = np.unique(suite.attempts["seed_index"][suite.attempts["outcome"] == DISPUTED])
     disputed, first = seeds.rows[index], models[0]
     outputs = outputs_of(models, disputed)
     return dataclasses.replace(
         suite,
         confidences=_confidences(first, outputs_of(models, suite.inputs)),
-        disputes=Disputes(
-            index, disputed, answers_of(first, outputs), _confidences(first, outputs)
-        ),
+        disputes=Disputes(index, disputed, answers(outputs), _confidences(first, outputs)),
     )

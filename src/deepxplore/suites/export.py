@@ -127,6 +127,7 @@ def export(suite: Suite, path: Path, by_class: bool) -> Path:
     names = (
         _export_table(suite, path) if _is_table(path) else _export_pictures(suite, path, by_class)
     )
+    names = [name if spreadsheet_safe(name) == name else f"./{name}" for name in names]
     manifest = suite.to_frame()
     pairs = zip(manifest["kind"], manifest["row"], strict=True)
     manifest.insert(0, "file", [names[row] if kind == "found" else "" for kind, row in pairs])

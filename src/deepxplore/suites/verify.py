@@ -94,7 +94,7 @@ def verify(suite: Suite, models: Sequence[Model], check: RowCheck | None = None)
         differs = suite.survives & are_stored
         unchecked.append(f"the oracle '{suite.oracle['name']}'")
     problems = [_name_rows(cause, ok) for cause, ok in passed.items() if not np.all(ok)]
-    if (held := suite.disputes) and len(held.seed_index):
+    if (held := suite.disputes) and len(held.seed_index) and "own_answers" not in suite.oracle:
         answers = _answers(outputs_of(models, held.inputs), held.predictions)
         if not (are_stored := _same(answers, held.predictions)).all():
             problems.append(_name_rows("a seed in dispute has other answers", are_stored))
