@@ -178,7 +178,7 @@ def test_a_published_copy_has_no_photograph_and_can_be_audited(
     results, tmp_path, capsys, monkeypatch
 ):
     copy = tmp_path / "copy"
-    monkeypatch.setattr(packed, "LARGE", 10_000)
+    monkeypatch.setattr(packed, "LARGE", 5000)
     assert main(["publish", str(results), str(copy)]) == 0
     assert main(["publish", str(results), str(copy)]) == 2
     assert not {"data", "models", "suites", "shards"} & {path.name for path in copy.iterdir()}

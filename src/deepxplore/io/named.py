@@ -22,11 +22,13 @@ def imported(name: str) -> Any:
     return functools.reduce(getattr, inner.split("."), importlib.import_module(module))
 
 
-def source_of(name: str) -> Path | None:
-    """The module's file, found without running it."""
+def sources_of(name: str) -> list[Path]:
+    """The module's file, found without running it; and any in the working folder that it hides."""
+    module = name.partition(":")[0]
     _with_working_folder()
     try:
-        found = importlib.util.find_spec(name.partition(":")[0])
+        found = importlib.util.find_spec(module)
     except (ImportError, ValueError):
-        return None
-    return Path(found.origin) if found and found.origin and found.has_location else None
+        found = None
+    paths = [Path(found.origin)] if found and found.origin else []
+    return [path for path in (*paths, Path(f"{module.replace('.', '/')}.py")) if path.is_file()]

@@ -7,7 +7,7 @@ from pathlib import Path
 from deepxplore import files
 from deepxplore.coverage.deepgauge_guides import CRITERIA
 from deepxplore.errors import InputError
-from deepxplore.io.named import NAMED, source_of
+from deepxplore.io.named import NAMED, sources_of
 from deepxplore.reproduction.audit.results import OF_BENCHMARK
 from deepxplore.reproduction.options import unknown
 from deepxplore.reproduction.pipeline.plan import Plan, as_json
@@ -38,7 +38,8 @@ class BenchmarkPlan:
 
     def fingerprint(self, arm: str) -> str:
         """Of the files that hold the user's classes. A name that leads nowhere is refused here."""
-        sums, contender = [], self.options.searches.get(arm)
+        sums: list[str] = []
+        contender = self.options.searches.get(arm)
         for part, known in (("method", METHODS), ("criterion", CRITERIA)):
             name, place = getattr(contender, part, None), f"config: benchmark.searches.{arm}"
             if name is None or name in known:
@@ -46,13 +47,13 @@ class BenchmarkPlan:
             if not re.fullmatch(NAMED, name):
                 own = "Name your own as package.module:Class."
                 raise InputError(f"{place}: {unknown(part, name, known)} {own}")
-            if (path := source_of(name)) is None:
+            if not (paths := sources_of(name)):
                 raise InputError(
                     f"{place}: there is no module '{name.partition(':')[0]}'. Put it in the "
                     "working folder, or install it."
                 )
-            sums.append(files.sha256(path))
-        return files.digest(sums)
+            sums += map(files.sha256, paths)
+        return files.digest(sorted(set(sums)))
 
     def criteria(self) -> str:
         return as_json({name: x for name, x in self.options.searches.items() if x.criterion})
