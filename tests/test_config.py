@@ -120,6 +120,13 @@ def test_an_edit_changes_the_digest_of_just_the_stages_that_use_it(
     assert {s for s, m in modules.items() if code_digest(m) != code_digest(m, copy)} == affected
 
 
+def test_the_digest_is_the_same_on_every_python(tmp_path):
+    """Python 3.11, 3.12 and 3.13 parse and print these lines differently, and all give this."""
+    lines = ["def show(x, n): return f\"{x['a']:.{n}f} {', '.join(x)!r}\"", "class Empty: pass"]
+    (tmp_path / "sample.py").write_text("\n".join(lines))
+    assert code_digest(["deepxplore.sample"], tmp_path) == "b90a94dc4049112b"
+
+
 def test_an_entry_with_nothing_under_it_is_named():
     with pytest.raises(InputError, match="search: 'pdf' has no settings under it"):
         config("search:\n  pdf:\n")

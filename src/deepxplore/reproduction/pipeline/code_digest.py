@@ -32,6 +32,16 @@ def _data_files(tree: ast.AST, folder: Path) -> list[Path]:
     return [path for path in beside if path.relative_to(folder).as_posix() in texts]
 
 
+def _outline(node: object) -> object:
+    """The tree as plain values. What `ast.unparse` and `ast.dump` give depends on the Python."""
+    if isinstance(node, ast.JoinedStr):  # Python 3.12 pads these with empty texts
+        return {"JoinedStr": [_outline(x) for x in node.values if getattr(x, "value", x) != ""]}
+    if isinstance(node, ast.AST):
+        fields = {name: _outline(x) for name, x in ast.iter_fields(node) if x not in (None, [])}
+        return {type(node).__name__: fields}
+    return list(map(_outline, node)) if isinstance(node, list) else repr(node)
+
+
 @functools.cache
 def _read(path: Path) -> tuple[str, frozenset[str]]:
     tree = ast.parse(path.read_bytes())
@@ -40,7 +50,7 @@ def _read(path: Path) -> tuple[str, frozenset[str]]:
         if documented and ast.get_docstring(node) is not None:  # type: ignore[arg-type]
             del node.body[0]  # type: ignore[attr-defined]
     data = [files.sha256(each) for each in _data_files(tree, path.parent)]
-    return files.digest([ast.unparse(tree), data]), frozenset(_imports(tree))
+    return files.digest([_outline(tree), data]), frozenset(_imports(tree))
 
 
 def code_digest(modules: Iterable[str], package: Path = PACKAGE) -> str:
