@@ -25,4 +25,13 @@ def test_the_time_left_follows_the_machines_pace(capsys):
 
 def test_the_usual_times_name_real_jobs():
     kinds = {name.partition("/")[0] for name in usual_seconds()}
-    assert kinds and kinds <= {*STUDIES, "data", "models", "shards", *CAMPAIGNS, CHEAP, DEAR}
+    assert kinds and kinds <= {
+        *STUDIES,
+        "data",
+        "weights",
+        "models",
+        "shards",
+        *CAMPAIGNS,
+        CHEAP,
+        DEAR,
+    }

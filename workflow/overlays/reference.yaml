@@ -16,7 +16,8 @@ counts:
     timing_runs: 3
     sweep_runs: 20
     step_budget: 100
-    test_shares: [0.01]
+    test_shares: []        # 1% of the substitute's test set would be four frames
+    coverage_runs: 3
   imagenet:
     seeds: 30
     other_seeds: 3
