@@ -4,6 +4,7 @@ import argparse
 import importlib
 import io
 import math
+import os
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -247,7 +248,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     hushed = quiet.set(getattr(arguments, "quiet", False))
     try:
-        return int(importlib.import_module(f"deepxplore.cli.{arguments.command}").run(arguments))
+        status = importlib.import_module(f"deepxplore.cli.{arguments.command}").run(arguments)
+        sys.stdout.flush()
+        return int(status)
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
     except (InputError, OSError) as error:
         print(f"Error: {explain(error)}", file=sys.stderr)
         return 2
