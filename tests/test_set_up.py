@@ -12,6 +12,7 @@ import yaml
 from support import ROOT, run_pipeline
 
 from deepxplore import files
+from deepxplore.cli.main import main
 from deepxplore.reproduction.pipeline import conda, provenance
 from deepxplore.reproduction.pipeline.lock import lock_results
 
@@ -110,6 +111,11 @@ def test_a_reader_that_stops_early_gets_no_error():
     done = subprocess.run(command, cwd=ROOT, stdout=writer, stderr=subprocess.PIPE, check=False)
     os.close(writer)
     assert (done.returncode, done.stderr) == (141, b"")
+
+
+def test_a_closed_stdout_is_no_fault(monkeypatch):
+    monkeypatch.setattr(sys, "stdout", None)
+    assert main(["audit", str(ROOT / "results/reference")]) == 0
 
 
 @pytest.mark.parametrize("number", [errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP])

@@ -249,7 +249,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     hushed = quiet.set(getattr(arguments, "quiet", False))
     try:
         status = importlib.import_module(f"deepxplore.cli.{arguments.command}").run(arguments)
-        sys.stdout.flush()
+        print(end="", flush=True)  # unlike sys.stdout.flush(), this allows for a closed stdout
         return int(status)
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
