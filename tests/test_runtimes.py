@@ -46,8 +46,11 @@ def test_a_model_parts_from_its_int8_export(cli, picture_models, torch, runtime,
     (network, *_), seeds = picture_models
     export = exports.tflite_int8 if name.endswith("tflite") else exports.onnx_int8
     export(network.model, bars(100, 3).inputs, Path(name))
-    answers = dx.load_model(name).settled(seeds).predict(seeds)
-    np.testing.assert_allclose(answers, network.predict(seeds), atol=0.06)
+    # The largest error depends on the processor's int8 kernels. On average, a feed at half its
+    # scale is off by 0.07, and a transposed one by 0.46.
+    answers, expected = dx.load_model(name).settled(seeds).predict(seeds), network.predict(seeds)
+    assert np.abs(answers - expected).mean() < 0.03
+    assert (answers.argmax(axis=1) == expected.argmax(axis=1)).mean() >= 0.95
 
     cli(f"generate a.keras {name} --seeds seeds.npy --constraint none --out s.h5")
     suite = dx.Suite.load("s.h5")
