@@ -190,10 +190,11 @@ _IN_DETAIL: dict[str, Tabular] = {
         [setting("Ranked by", "ranking", "generated inputs")],
         [Column("Identified|%", "identified", 1), paper("identified"),
          Column("Polluted", "polluted"), Column("Labelled 1", "suspects"),
-         Column("Queries", "queries"), sample("n", "identified")],
+         Column("Queries|fewest", "queries"), sample("n", "identified")],
         ["As many images are flagged as were polluted. The other rankings are controls that "
-         "need no search. Brackets: 95% interval over repeats, or over the flagged images where "
-         "there is one run."],
+         "need no search. Queries are the inputs that the images are ranked by, in the repeat "
+         "whose search found the fewest. Brackets: 95% interval over repeats, or over the flagged "
+         "images where there is one run."],
         by_model=False, only="mnist",
     ),
     "ceilings": Layout(
