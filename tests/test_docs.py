@@ -21,11 +21,11 @@ from deepxplore.reproduction.render.tables import TABLES
 
 pytestmark = pytest.mark.xdist_group("search")
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
-TUTORIAL = ROOT / "docs/compare.md"
+README, TUTORIAL = ROOT / "README.md", ROOT / "docs/compare.md"
 
 
 def snippets(language, pages=None):
-    apart = [TUTORIAL, *[BENCHMARK_PAGE] * (language == "python")]
+    apart = [README, TUTORIAL, *[BENCHMARK_PAGE] * (language == "python")]
     texts = (page.read_text() for page in pages or PAGES if pages or page not in apart)
     return [s for text in texts for s in re.findall(f"```{language}\n(.*?)```", text, re.S)]
 
@@ -63,6 +63,15 @@ def test_the_tutorial(tmp_path, monkeypatch, capsys):
     exec(test, names := {})
     with pytest.raises(AssertionError, match="on the class four"):
         names["test_the_new_model_is_no_worse"]()
+
+
+def test_the_readmes_example(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    _, make, command = snippets("sh", [README])[-1].splitlines()
+    runpy.run_path(str(ROOT / make.split()[1]))
+    assert main(command.split()[1:]) == 0
+    assert len(dx.Suite.load("suite.h5")) > 100
+    assert Path("suite.html").exists()
 
 
 def test_python_snippets(users_files):

@@ -1,29 +1,64 @@
-"""The published reference run."""
+"""The published reference run, and what the manual says of it."""
+
+import re
 
 import pandas as pd
+import pytest
 from support import ROOT
 
+import deepxplore as dx
 from deepxplore import files
 from deepxplore.cli.main import main
 from deepxplore.io import png
+from deepxplore.reproduction.audit.results import Results
 
 REFERENCE = ROOT / "results/reference"
 
 
+@pytest.fixture
+def claims():
+    table = pd.read_csv(REFERENCE / "claims.csv", dtype=str)
+    assert len(table) == 14
+    return table.assign(claim=table.claim.str.removesuffix("."))
+
+
 def test_the_audit_passes_and_says_what_it_cannot_check(capsys):
     assert main(["audit", str(REFERENCE)]) == 0
-    assert "Suites, weights and data are not part of this copy" in capsys.readouterr().out
+    said = capsys.readouterr().out
+    assert "Suites, weights and data are not part of this copy" in said
+    # A later version may build on an earlier one's reference, and the audit then says so.
+    if {job["packages"]["deepxplore"] for job in Results(REFERENCE).provenance().values()} == {
+        dx.__version__
+    }:
+        assert "The code has changed" not in said
 
 
-def test_it_is_whole_real_and_small():
+def test_it_is_whole_real_small_and_from_one_commit():
     models = pd.read_csv(REFERENCE / "tables/table01.csv")
     assert models.model.nunique() == 15
     assert set(models.basis) <= {"paper", "substitute"}
     assert not {"not run", "no verdict"} & set(pd.read_csv(REFERENCE / "audit.csv").verdict)
     assert sum(path.stat().st_size for path in files.visible_files(REFERENCE)) < 15e6
+    jobs = Results(REFERENCE).provenance().values()
+    measuring = [job for job in jobs if any(x.startswith("trials/") for x in job["outputs"])]
+    assert len({job["commit"] for job in measuring}) == 1
 
 
 def test_its_only_pictures_are_digits():
-    columns = [pd.read_csv(path).filter(like="_png") for path in REFERENCE.glob("trials/*/*.csv")]
+    trials = files.visible_files(REFERENCE / "trials")
+    columns = [pd.read_csv(path, usecols=lambda name: name.endswith("_png")) for path in trials]
     pictures = {each for table in columns for name in table for each in table[name].dropna()}
     assert {png.decode(each).shape[:2] for each in pictures} == {(28, 28)}
+
+
+def test_the_readme_has_its_claims_and_verdicts(claims):
+    page = (ROOT / "README.md").read_text()
+    shown = re.findall(r"^\| (.*) \| (\d+) \| (.*) \| (.*) \|$", page, re.M)
+    claims["rests_on"] = claims.rests_on.str.replace(" (substitute)", r"\*")
+    assert shown == list(claims[["claim", "page", "verdict", "rests_on"]].itertuples(index=False))
+
+
+def test_the_findings_have_its_claims_and_verdicts(claims):
+    page = (ROOT / "docs/findings.md").read_text()
+    shown = re.findall(r"^### (.*) \(p\. (\d+)\)\n\n\*\*It (.*?)\.\*\*", page, re.M)
+    assert sorted(shown) == sorted(claims[["claim", "page", "verdict"]].itertuples(index=False))
