@@ -1,8 +1,13 @@
+import os
+
+# Each worker has one core. Threads that wait for a second would spin on it.
+for variable in ("OMP_NUM_THREADS", "TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS"):
+    os.environ.setdefault(variable, "1")
+
 import numpy as np
 import pytest
+from commands import Shell
 from support import run_pipeline
-
-from deepxplore.cli.main import main
 
 
 @pytest.fixture(scope="session")
@@ -29,18 +34,22 @@ def rng():
 
 
 @pytest.fixture
-def cli(picture_models, tmp_path, monkeypatch, capsys):
+def shell(tmp_path, monkeypatch, capsys):
+    """Runs commands in an empty folder."""
     monkeypatch.chdir(tmp_path)
+    return Shell(capsys)
+
+
+@pytest.fixture
+def cli(shell, picture_models):
+    """The same, in a folder with three models and their seeds."""
     networks, seeds = picture_models
     for network, name in zip(networks, ("a.keras", "b.h5", "c.keras"), strict=True):
         network.model.save(name)
     np.save("seeds.npy", seeds)
+    return shell
 
-    def run(command, status=0):
-        capsys.readouterr()
-        assert main(command.split()) == status, capsys.readouterr()
-        output = capsys.readouterr()
-        run.notices = output.err
-        return output.err if status == 2 else output.out
 
-    return run
+@pytest.fixture
+def torch():
+    return pytest.importorskip("torch")

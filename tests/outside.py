@@ -38,6 +38,17 @@ class Brightest(dx.Model):
         return np.eye(2)[(inputs.max(axis=1) > self.level).astype(int)]
 
 
+class Table(dx.Model):
+    """Looks its outputs up by the input's number."""
+
+    def __init__(self, outputs, regression=False, multi_label=False):
+        super().__init__("table", (1,), outputs.shape[1], regression=regression)
+        self.outputs, self.multi_label = outputs, multi_label
+
+    def predict(self, inputs):
+        return self.outputs[inputs[:, 0].astype(int)]
+
+
 class SignSteps(dx.Method):
     name = "sign steps"
 

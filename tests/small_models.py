@@ -23,6 +23,10 @@ def linear(kernel, bias=None, activation=None, shape=None):
     return model
 
 
+def on_pixels(kernel, bias, shape):
+    return Network(linear(kernel, bias, shape=shape), preprocess="none")
+
+
 def bars(count, seed):
     """Noisy pictures whose class is the place of a bright bar."""
     rng = np.random.default_rng(seed)
@@ -73,7 +77,7 @@ def write_the_manuals_files(seeds, rules):
 def by_brightness(*levels):
     """Grey pictures at 100, and models that say class 1 above their level."""
     kernel, pictures = np.tile([0, 0.025], (4, 1)), np.full((6, 2, 2, 1), 100, np.uint8)
-    networks = [Network(linear(kernel, [0, -n / 10], shape=(2, 2, 1))) for n in levels]
+    networks = [on_pixels(kernel, [0, -n / 10], (2, 2, 1)) for n in levels]
     dataset = Prepared(
         "", "generated", Facts(("light",)), {"test": Split(pictures, np.zeros(6, int))}
     )

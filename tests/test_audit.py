@@ -122,8 +122,12 @@ def test_two_runs_are_compared_by_verdict_and_interval(tmp_path):
         run_with(tmp_path / str(count), differences=attempts(light=range(count)))
         for count in (30, 31, 4)
     )
-    assert list(compare(many, alike)) == []
-    assert [line.split()[1] for line in compare(many, few)] == ["verdict", "value"]
+    assert compare(many, many) == ([], [])
+    differences, near = compare(many, alike)
+    assert "table02 mnist MNI_C1 found: value 30 against 31" in differences
+    assert [line for line in differences if "verdict" in line or "differences" in line] == []
+    assert any(line.startswith("table02 mnist MNI_C1 differences") for line in near)
+    assert "verdict" in compare(many, few)[0][0]
 
 
 def test_trials_from_a_newer_format_are_refused_by_name(tmp_path):

@@ -115,7 +115,10 @@ def not_a_number():
     [
         (two_inputs, "2 inputs"),
         (lambda: on_pictures(keras.layers.Dense(5)), "numbers of classes or outputs: 3 and 5"),
-        (lambda: keras.Sequential([keras.Input((9, 9, 1)), *on_pictures().layers]), "input shapes"),
+        (
+            lambda: keras.Sequential([keras.Input((9, 9, 1)), *on_pictures().layers]),
+            "takes inputs of shape (9, 9, 1)",
+        ),
         (lambda: on_pictures(keras.layers.Lambda(lambda x: x)), "Python code"),
         (lambda: linear(np.ones((144, 3)), shape=(12, 12, 1)), "--preprocess"),
         (rounded, "no gradient"),

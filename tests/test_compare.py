@@ -4,25 +4,12 @@ import json
 
 import numpy as np
 import pytest
-from outside import Linear
-from scipy import stats
+from outside import Linear, Table
 
 import deepxplore as dx
-from deepxplore.comparison import scores
 
 LABELS = np.arange(500) % 10
 NUMBERS = np.arange(500.0)[:, None]
-
-
-class Table(dx.Model):
-    """Looks its outputs up by the input's number."""
-
-    def __init__(self, outputs, regression=False, multi_label=False):
-        super().__init__("table", (1,), outputs.shape[1], regression=regression)
-        self.outputs, self.multi_label = outputs, multi_label
-
-    def predict(self, inputs):
-        return self.outputs[inputs[:, 0].astype(int)]
 
 
 def classifier(rng, recall):
@@ -46,20 +33,6 @@ def test_equally_good_models_pass(rng):
     )
 
 
-def test_the_tests_by_hand_and_against_scipy(rng):
-    right = np.array([[1, 0]] * 5 + [[0, 1]] + [[1, 1]] * 12, bool)
-    score = scores.of_rights(right)
-    assert (score.p, score.drop) == pytest.approx((7 / 64, 4 / 18))
-    assert (score.low, score.high) == pytest.approx(
-        -0.2 + 1.96 * 0.31**0.5 / 20**0.5 * np.r_[-1, 1], 1e-3
-    )
-    assert scores.holm(np.array([0.04, 0.01, 0.03])) == pytest.approx([0.06, 0.03, 0.06])
-    errors = rng.random((30, 2))
-    score, paired = scores.of_errors(errors), (errors[:, 1], errors[:, 0])
-    assert score.p == pytest.approx(stats.ttest_rel(*paired, alternative="greater").pvalue)
-    assert (score.low, score.high) == pytest.approx(stats.ttest_rel(*paired).confidence_interval())
-
-
 def test_without_labels_only_a_limit_can_fail():
     old, new = (Table(np.eye(2)[(NUMBERS[:, 0] < n).astype(int)]) for n in (0, 50))
     result = dx.compare(old, new, NUMBERS)
@@ -77,7 +50,7 @@ def test_regressors_and_sets_of_labels(rng):
     old, new = Table(old, regression=True), Table(new, regression=True)
     assert not dx.compare(old, new, NUMBERS, labels=NUMBERS).regressed
     result = dx.compare(old, capped, NUMBERS, labels=NUMBERS[:, 0])
-    assert result.worse_classes == ["400 to 499"]
+    assert result.worse_classes == ["399.6 to 499.4"]
     assert not dx.compare(old, old, NUMBERS, labels=NUMBERS).regressed
     with pytest.raises(dx.InputError, match="--tolerance"):
         dx.compare(old, new, NUMBERS)
@@ -90,11 +63,11 @@ def test_regressors_and_sets_of_labels(rng):
 def test_the_search_says_which_model_gives_way_first():
     # OLD says 1 where x is above 50, and NEW where y is above 20.
     old, new = Linear([[0, 0.2], [0, 0]], [0, -10]), Linear([[0, 0], [0, 0.2]], [0, -4])
-    seeds, free = np.full((12, 2), 10.0), dx.Unconstrained(bounds=(0, 100))
+    seeds, free = 10 + np.arange(24).reshape(12, 2) / 999, dx.Unconstrained(bounds=(0, 100))
     result = dx.compare(old, new, seeds, constraint=free)
     found = result.summary()["search"]
     assert (found["easier"], found["nearer"], found["misled"]) == ("new", [0, 12], [12, 12])
-    assert 10 <= found["distance"][1] < 40 <= found["distance"][0]
+    assert 9.9 <= found["distance"][1] < 39.9 <= found["distance"][0]
     assert not result.regressed
     assert dx.verify_suite(result.suite, [old, new]).ok
 
@@ -131,7 +104,9 @@ def test_an_oracle_of_ones_own_has_a_report(tmp_path):
 @pytest.mark.xdist_group("search")
 def test_the_command(cli, tmp_path, rng):
     np.save("seeds.npy", rng.integers(120, size=(60, 12, 12, 1), dtype=np.uint8))  # of no class
-    (tmp_path / "labels.txt").write_text("0\n" * 60)
+    np.savetxt(
+        "labels.txt", dx.load_network("a.keras").predict(np.load("seeds.npy")).argmax(1), "%d"
+    )
     command = "compare a.keras b.h5 --seeds seeds.npy --search-seeds 4 --out r.html --json"
     labelled = "--labels labels.txt --max-drop 0.9"
     result = json.loads(cli(f"{command} {labelled} --suite s.h5 --export finds --quiet"))

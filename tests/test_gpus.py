@@ -35,10 +35,13 @@ def no_real_gpu():
         pytest.skip("this machine has a GPU")
 
 
-def test_a_gpu_counts_only_if_tensorflow_can_use_it(failing_driver, no_real_gpu, monkeypatch):
+def test_a_gpu_counts_only_if_tensorflow_can_use_it(
+    failing_driver, no_real_gpu, monkeypatch, capsys
+):
     assert gpus.chosen_gpus("auto") == []
     monkeypatch.setattr(gpus, "PROBE", "raise SystemExit('no kernel for this GPU')")
     assert gpus.chosen_gpus("auto") == []
+    assert "can use no GPU: no kernel for this GPU" in capsys.readouterr().err
     monkeypatch.setattr(gpus, "PROBE", "print(2)")
     assert (gpus.chosen_gpus("auto"), gpus.chosen_gpus("cpu")) == (["0", "1"], [])
     monkeypatch.setenv(gpus.VISIBLE, "5,GPU-ab")

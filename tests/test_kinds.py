@@ -359,7 +359,8 @@ def test_any_mix_verifies_and_keeps_its_range_or_is_refused_at_once(tmp_path):
         for model in models:
             dense = model.layers[-1]
             dense.bias.assign(-values.mean(axis=0).ravel() @ dense.kernel.numpy())
-        models, options = list(map(dx.Network, models)), {"search": search, "max_steps": 12}
+        models = [dx.Network(model, preprocess="none") for model in models]
+        options = {"search": search, "max_steps": 12}
         is_table, out = seeds.ndim == 2, tmp_path / f"{number}.h5"
         if constraint.name == "features" if not is_table else hasattr(constraint, "size"):
             with pytest.raises(dx.InputError):

@@ -1,7 +1,9 @@
 """The workflow on other configs than the demo's."""
 
+import json
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,6 +11,8 @@ import pytest
 import yaml
 from small_models import bars, linear
 from support import MIRROR, ROOT, needs_mirror, run_pipeline
+
+from deepxplore import files
 
 ONLY_PDF = ("table01", "--config", "datasets=pdf", "offline=true")
 
@@ -85,7 +89,7 @@ def test_a_results_folder_that_cannot_work_is_named(tmp_path, name):
     assert "Error: config: results" in done.stdout
 
 
-def test_own_tables_of_other_kinds(tmp_path, rng):
+def test_own_tables_of_other_kinds_are_run_audited_and_kept_private(shell, tmp_path, rng):
     kernel, frame = rng.normal(size=(4, 3)), pd.DataFrame(rng.normal(size=(30, 4)) * [1, 1, 1, 9])
     frame.to_csv(tmp_path / "rows.csv")
     np.save(tmp_path / "sets.npy", frame.to_numpy() @ kernel > 0)
@@ -93,10 +97,17 @@ def test_own_tables_of_other_kinds(tmp_path, rng):
     linear(kernel).save(tmp_path / "a.keras")
     linear(kernel + 0.1).save(tmp_path / "near.keras")
     linear(np.roll(kernel, 1, 1)).save(tmp_path / "rotated.keras")
-    sets = {"models": ["a.keras", "near.keras"], "labels": "sets.npy", "task": "multi-label"}
+    sets = {
+        "models": [str(tmp_path / "a.keras"), "near.keras"],
+        "labels": "sets.npy",
+        "task": "multi-label",
+    }
     wrong = {"models": ["a.keras", "rotated.keras"], "labels": "classes.npy"}
     own = {"sets": sets, "wrong": wrong | {"constraints": ["features"]}}
-    config = {"datasets": [], "own": {k: v | {"inputs": "rows.csv"} for k, v in own.items()}}
+    config = {
+        "datasets": [],
+        "own": {k: v | {"inputs": str(tmp_path / "rows.csv")} for k, v in own.items()},
+    }
     (tmp_path / "mine.yaml").write_text(yaml.safe_dump(config))
 
     done = run_pipeline(tmp_path, "table01", "table02", "--configfile", "mine.yaml")
@@ -106,6 +117,21 @@ def test_own_tables_of_other_kinds(tmp_path, rng):
     assert (accuracy[0], *accuracy[2:]) == (100, 100, 0)
     assert pd.read_csv(tmp_path / "results/tables/table02.csv").found.sum() > 0
     assert "For wrong there is no seed" in (tmp_path / "results/tables/table02.md").read_text()
+
+    assert "no problem" in shell("audit results")
+    shell("publish results copy")
+    assert "no problem" in shell("audit copy")
+    examples = pd.read_csv("results/trials/differences_examples/sets.csv")
+    cells = [str(change[1])[:9] for each in examples.changes for change in json.loads(each)]
+    assert cells
+    for path in files.visible_files(Path("copy")):
+        assert not any(cell.encode() in path.read_bytes() for cell in cells), path
+    for path in (*files.visible_files(Path("copy")), *Path("results").glob("provenance/*/*")):
+        assert tmp_path.name.encode() not in path.read_bytes(), path
+
+    trials = pd.read_csv(path := "copy/trials/differences/sets.csv")
+    trials.assign(survives=trials.survives.where(trials.index % 2 == 0)).to_csv(path, index=False)
+    assert "table02 sets OWN_C1 found: value" in shell("audit results --against copy", 1)
 
 
 @pytest.mark.parametrize("target", ["retraining", "results/tables/pollution.csv"])
@@ -120,3 +146,10 @@ def test_the_log_of_a_job_with_bad_input_has_the_message(tmp_path):
     own = "own={mine: {models: [a.keras, b.keras], inputs: x.npy}}"
     assert run_pipeline(tmp_path, "table01", "--config", "datasets=[]", own).returncode
     assert "a.keras: no such file" in (tmp_path / "results/logs/data/mine.log").read_text()
+
+
+def test_a_folder_that_no_run_has_made_is_not_written_to(tmp_path):
+    files.write_text(precious := tmp_path / "results/data/pdf/notes.txt", "mine")
+    done = run_pipeline(tmp_path, *ONLY_PDF)
+    assert (done.returncode, precious.read_text()) == (2, "mine")
+    assert "results/data: no run has made this" in done.stdout

@@ -20,11 +20,6 @@ pytestmark = pytest.mark.xdist_group("search")
 layers = keras.layers
 
 
-@pytest.fixture
-def torch():
-    return pytest.importorskip("torch")
-
-
 @pytest.mark.parametrize("mode", UNITS)
 @pytest.mark.parametrize("shape", [(4, 5, 3), (3, 4, 5)])
 def test_preprocessing_is_the_same_in_every_runtime(rng, mode, shape):
@@ -48,7 +43,10 @@ def test_a_model_parts_from_its_int8_export(cli, picture_models, torch, runtime,
     export(network.model, bars(100, 3).inputs, Path(name))
     # The largest error depends on the processor's int8 kernels. On average, a feed at half its
     # scale is off by 0.07, and a transposed one by 0.46.
-    answers, expected = dx.load_model(name).settled(seeds).predict(seeds), network.predict(seeds)
+    answers, expected = (
+        dx.load_model(name, input_shape=(12, 12, 1)).predict(seeds),
+        network.predict(seeds),
+    )
     assert np.abs(answers - expected).mean() < 0.03
     assert (answers.argmax(axis=1) == expected.argmax(axis=1)).mean() >= 0.95
 
@@ -100,7 +98,8 @@ def test_a_lenet_is_the_same_in_keras_and_in_pytorch(torch, rng):
     for model in models:  # so that the seeds lie near the boundary
         logits = np.log(model(seeds))
         model.layers[-2].bias.assign([0.05, 0] - logits.mean(axis=0))
-    modules = [exports.in_pytorch(model) for model in models]
+    pair = [exports.in_pytorch(model) for model in models]
+    modules = [dx.load_model(module, preprocess="none") for module in pair]
     for definition in (
         dx.Definition(),
         dx.Definition("average-scale"),
@@ -120,7 +119,7 @@ def test_a_lenet_is_the_same_in_keras_and_in_pytorch(torch, rng):
         for suite in others:
             assert (suite.attempts["steps"] == expected.attempts["steps"]).mean() > 0.9
             assert dx.verify_suite(suite, models).problems == []
-    assert modules[0].training
+    assert pair[0].training
 
 
 MINE = """
@@ -187,7 +186,7 @@ def brighter_than(level):
 
 def test_functions_alone_are_searched_by_queries_under_lighting(capsys):
     models, seeds = (
-        [brighter_than(140.5), brighter_than(150.5)],
+        [dx.load_model(brighter_than(level), preprocess="none") for level in (140.5, 150.5)],
         np.full((1, 4, 4, 1), 90, np.uint8),
     )
     suite = dx.generate(models, seeds, dx.Light())

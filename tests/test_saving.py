@@ -24,7 +24,7 @@ def test_an_export_keeps_the_suite_in_its_folder(cli):
     cli(f"{command} --force --max-steps 2")
     names = {path.name for path in Path("run1").iterdir()}
     assert {"suite.h5", "suite.html"} < names
-    assert len(names) == len(dx.Suite.load("run1/suite.h5")) + 3
+    assert len(names) == len(dx.Suite.load("run1/suite.h5")) + 4  # with the export's record
     assert "in the way of" in cli(f"{GENERATE} --export suite.html", 2)
 
 

@@ -4,7 +4,7 @@ from itertools import product
 import numpy as np
 import pytest
 from scipy import sparse, stats
-from small_models import linear
+from small_models import linear, on_pixels
 from support import search_options
 
 import deepxplore as dx
@@ -55,7 +55,7 @@ def search(picture_models):
 def thresholds(*levels):
     """Models that say class 1 once the mean pixel is above their level."""
     kernel = np.tile([-0.0125, 0.0125], (4, 1))
-    return [linear(kernel, [0, -level / 10], shape=(2, 2, 1)) for level in levels]
+    return [on_pixels(kernel, [0, -level / 10], (2, 2, 1)) for level in levels]
 
 
 def grey(*levels):
@@ -82,7 +82,7 @@ def test_lighting_by_hand():
 @pytest.mark.parametrize(("side", "stride"), [(10, 80), (40, 20)])
 def test_strongs_first_stride_is_equally_long_in_any_rectangle(side, stride):
     kernel = np.tile([0, 1 / side**2], (side**2, 1))
-    models = [linear(kernel, [0, -level], shape=(side, side, 1)) for level in (105, 200)]
+    models = [on_pixels(kernel, [0, -level], (side, side, 1)) for level in (105, 200)]
     seeds = np.full((1, side, side, 1), 100, np.uint8)
     suite = dx.generate(models, seeds, dx.Occlusion(side), target=0, max_steps=1)
     assert np.unique(suite.inputs).tolist() == [100 + stride]
@@ -154,7 +154,7 @@ def test_a_model_that_is_covered_is_not_run_on_later_finds(monkeypatch):
     models, profiled = thresholds(125, 155, 185), []
 
     def spy(network, inputs):
-        profiled.append((inputs.max(), models.index(network.model)))
+        profiled.append((inputs.max(), [x.model for x in models].index(network.model)))
         return dx.activations(network, inputs)
 
     monkeypatch.setattr("deepxplore.coverage.criterion.neuron_values", spy)

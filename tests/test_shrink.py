@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from scipy import optimize
-from small_models import linear
+from small_models import on_pixels
 
 import deepxplore as dx
 from deepxplore import rows
@@ -21,7 +21,7 @@ def test_thinning_comes_near_the_smallest_change_that_a_linear_program_finds(see
     rng = np.random.default_rng(seed)
     weights, picture = rng.normal(size=64) / 100, rng.integers(20, 236, 64)
     kernel, start, gap = np.stack([0 * weights, weights], 1), weights @ picture, 8
-    models = [linear(kernel, [0, -start - x], shape=(8, 8, 1)) for x in (gap, 1000)]
+    models = [on_pixels(kernel, [0, -start - x], (8, 8, 1)) for x in (gap, 1000)]
     seeds = picture.reshape(1, 8, 8, 1).astype(np.uint8)
     suite = dx.generate(models, seeds, dx.Occlusion(8), target=0)
     room = np.where(weights > 0, 255 - picture, picture)
@@ -62,7 +62,8 @@ def outside(low, high):
 )
 def test_lighting_ends_on_the_nearer_side_of_the_seed(picture, low, high, nearest):
     seeds = np.array(picture, np.uint8).reshape(1, 2, 2, 1)
-    suite = dx.generate([outside(low, high), outside(-1, 256)], seeds, dx.Light(), target=0)
+    models = [outside(low, high), outside(-1, 256)]
+    suite = dx.generate(models, seeds, dx.Light(), target=0, preprocess="none")
     assert suite.inputs.ravel().tolist() == nearest
 
 

@@ -71,8 +71,8 @@ def test_newer_and_damaged_files_are_refused_by_name(suites, tmp_path):
     path = tmp_path / "suite.h5"
     suites["light"].save(path)
     with h5py.File(path, "r+") as file:
-        file.attrs["format_version"] = 4
-    with pytest.raises(dx.InputError, match=r"suite\.h5: it has format version 4"):
+        file.attrs["format_version"] = 5
+    with pytest.raises(dx.InputError, match=r"suite\.h5: it has format version 5"):
         dx.Suite.load(path)
     path.write_bytes(path.read_bytes()[:900])
     with pytest.raises(dx.InputError, match=r"suite\.h5: not a suite, or a damaged one"):

@@ -35,7 +35,6 @@ def read(tmp_path):
         (",0\n0,5\n1,8\n", [], [5]),
         ("0,1,2\n5,6,7\n", ["name:1"], [5, 7]),
         ("0,1,2\n5,6,7\n", ["number:1"], [6, 7]),
-        ("0,1,2\n5,6,7\n", ["2"], [5, 6]),
         (f"0,1\n{FRACTIONS}", [], [0.5, 1.5]),
         ("1,2,3,4\n" + "0.5,1.5,7,2.5\n" * 3, [], [0.5, 1.5, 7, 2.5]),
         ("400,410,420\n" + "0.5,1.5,7\n" * 3, [], [0.5, 1.5, 7]),
@@ -58,6 +57,7 @@ def test_what_can_be_known_is_read(read, text, ignore, first):
     ("text", "ignore", "message"),
     [
         ("0,1,2\n5,6,7\n", ["1"], "two columns: write name:1 or number:1"),
+        ("0,1,2\n5,6,7\n", ["2"], "two columns: write name:2 or number:2"),
         ("0,1\n1,1\n0,0\n", [], "line 1: 0, 1 could be a header.*--header"),
         ("1,2,3,4\n9,4,7,7\n", [], "--header"),
         ("a7,1,,,\na8,1,5,3,4\na9,2,2,2,2\n", ["1"], "line 1: this could be a title"),
@@ -111,10 +111,9 @@ def test_seeds_are_matched_to_their_rules_by_name(cli, tmp_path, standardises):
     (tmp_path / "turned.csv").write_text("b,a\n800,1\n1000,3\n")
     command = "generate old.keras new.keras --seeds turned.csv --constraint features --force"
     command += " --rules rules.csv --out t.h5 --target 1"
-    cli(command)
-    assert ("--column-order rules" in cli.notices) != standardises
     if not standardises:
-        cli(f"{command} --column-order rules")
+        assert "--column-order rules" in cli(command, 2)
+    cli(command if standardises else f"{command} --column-order rules")
     least = 7 if standardises else 5
     assert dx.Suite.load("t.h5").inputs.tolist() == [[least, 800], [least, 1000]]
 

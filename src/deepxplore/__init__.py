@@ -40,7 +40,7 @@ if TYPE_CHECKING:
     from deepxplore.suites.export import export_suite
     from deepxplore.suites.suite import Suite
 
-__version__ = "0.2.0"
+__version__ = "0.3.0.dev0"
 __all__ = [
     "PGD", "AddFeatures", "BenchmarkSubject", "Boundary", "Classes", "Comparison", "Constraint",
     "Coverage", "Criterion", "DLFuzz", "Definition", "Dirt", "Features", "InputError", "Inputs",

@@ -1,5 +1,6 @@
 """The few functions that most programs need."""
 
+import contextlib
 import dataclasses
 import os
 from collections.abc import Sequence
@@ -16,12 +17,14 @@ from deepxplore.coverage.criterion import Criterion, NeuronCoverage
 from deepxplore.errors import InputError
 from deepxplore.feature_rules import Rules
 from deepxplore.io import rules, tables
+from deepxplore.io.agreement import require_known_task
 from deepxplore.io.classes import ClassNames
 from deepxplore.io.labels import AnyLabels
 from deepxplore.io.load import AnyInputs, Inputs, Reading, load_inputs
-from deepxplore.io.models import ModelSource, is_path, load_all, open_model, prepared_for
+from deepxplore.io.models import ModelSource, is_path, load_all, open_model, with_channels
 from deepxplore.networks.adaptable import Adaptable
 from deepxplore.networks.foreign import Foreign
+from deepxplore.networks.lite import Kernels
 from deepxplore.networks.model import Channels, Model, Task, require_gradients
 from deepxplore.search import oracles
 from deepxplore.search.engine import Engine, Interrupted
@@ -34,9 +37,10 @@ from deepxplore.search.oracles import Oracle
 from deepxplore.search.settings import Settings
 from deepxplore.signals import ending_as_ctrl_c
 from deepxplore.suites.context import with_answers, with_names
+from deepxplore.suites.reopening import reopened
 from deepxplore.suites.saved import SavedSearch, digest_of
-from deepxplore.suites.suite import Suite, Unfinished
-from deepxplore.suites.verify import RowCheck, Verification, task_of, verify
+from deepxplore.suites.suite import FAILED, Suite
+from deepxplore.suites.verify import RowCheck, Verification, verify
 
 if TYPE_CHECKING:
     from deepxplore.networks.keras_network import Network
@@ -45,7 +49,7 @@ if TYPE_CHECKING:
 def load_network(
     path: str | os.PathLike[str],
     *,
-    preprocess: str = "none",
+    preprocess: str | None = None,
     regression: bool = False,
     task: Task | None = None,
     channels: Channels | None = None,
@@ -54,7 +58,8 @@ def load_network(
 
     Args:
         path: A .keras or whole-model .h5 file.
-        preprocess: What the model expects of pixels: none, unit, tf, torch or caffe.
+        preprocess: What the model expects of pixels: none, unit, tf, torch or caffe. It may be left
+            out if the model begins by rescaling them.
         regression: Short for `task="regression"`.
         task: `classes`, `multi-label` or `regression`. By default a search's oracle says, and
             without one the model's last layer and its loss do.
@@ -77,25 +82,32 @@ def load_network(
 def load_model(
     source: ModelSource,
     *,
-    preprocess: str = "none",
+    preprocess: str | None = None,
     task: Task | None = None,
     input_shape: Sequence[int] | None = None,
+    channels: Channels | None = None,
+    kernels: Kernels | None = None,
 ) -> Model:
     """A model of any runtime, with what cannot be seen from it.
 
     Args:
-        source: A Keras or PyTorch model; a function from a batch to answers; a .keras, .h5, .tflite
-            or .onnx file; or `package.module:function`, which returns one of the first three.
-        preprocess: What the model expects of pixels: none, unit, tf, torch or caffe.
+        source: A Keras or PyTorch model; a fitted scikit-learn estimator; a function from a batch
+            to answers; a .keras, .h5, .tflite or .onnx file; or `package.module:function`, which
+            returns a model.
+        preprocess: What the model expects of pixels: none, unit, tf, torch or caffe. It may be left
+            out if the model begins by rescaling them.
         task: `classes`, `multi-label` or `regression`, where that cannot be worked out.
         input_shape: Of one input, for a model that does not state it. By default it is that of
             another model in the search, or of the seeds.
+        channels: Whether it takes them `first` or `last`, for a model that would run with either.
+        kernels: Those of LiteRT that run a .tflite file: `default`, `builtin` (without XNNPACK) or
+            `reference`.
     """
-    model = open_model(source, task)
-    if isinstance(model, Adaptable) and preprocess != "none":
+    model = with_channels(open_model(source, task, channels, input_shape, kernels), channels)
+    if isinstance(model, Adaptable) and preprocess:
         model = model.preprocessing(preprocess)
     if isinstance(model, Foreign) and (shape := input_shape or model.input_shape):
-        return model.settled(np.random.default_rng(0).integers(0, 256, (2, *shape), np.uint8))
+        return model.taking(tuple(shape))
     return model
 
 
@@ -266,32 +278,37 @@ def generate(
         step_budget=step_budget,
         max_found=max_found,
     )
-    task = oracles.task_of(oracle)
     opened, inputs = load_all(
-        models, seeds, preprocess=preprocess, task=task, labels=labels, classes=classes
+        models,
+        seeds,
+        preprocess=preprocess,
+        task=oracles.task_of(oracle),
+        reading=fitting.reading_for(constraint),
+        labels=labels,
+        classes=classes,
     )
     if not rows.count(inputs.rows):
         raise InputError("There are no seeds. Give at least one.")
     engine = Engine(opened, oracles.with_margin(oracle or oracles.usual_oracle(opened[0]), margin))
-    inputs = fitting.in_rules_order(inputs, constraint)
     constraint = fitting.fitted(constraint, inputs, epsilon)
     settings = suited(settings, opened, inputs.rows, constraint, engine.oracle)
     if settings.method.score is not None:
         require_gradients(engine.models, inputs.rows)
-    saved = None
-    if out is not None:
-        described = [_describe(model) for model in opened], engine.oracle.describe()
-        options = settings.describe(), vars(method) if dataclasses.is_dataclass(method) else None
-        search_digest = digest_of(inputs.rows, described, constraint.describe(), options)
-        saved = SavedSearch(Path(out), search_digest, force)
+    described = [_describe(model) for model in opened], engine.oracle.describe()
+    options = settings.describe(), vars(method) if dataclasses.is_dataclass(method) else None
+    job = digest_of(inputs.rows, described, constraint.describe(), options)
 
-    def keep(suite: Suite) -> Suite:
-        suite = with_names(suite, inputs)
-        if saved:
-            saved.keep(suite)
-        return suite
+    with ending_as_ctrl_c(), contextlib.ExitStack() as held:
+        saved = out if isinstance(out, SavedSearch) else None  # the command has more to write
+        if out is not None and saved is None:
+            saved = held.enter_context(SavedSearch(Path(out), force))
 
-    with ending_as_ctrl_c():
+        def keep(suite: Suite) -> Suite:
+            suite = dataclasses.replace(with_names(suite, inputs), job=job)
+            if saved:
+                saved.keep(suite)
+            return suite
+
         try:
             suite = engine.search(
                 inputs.rows,
@@ -299,21 +316,26 @@ def generate(
                 settings,
                 batch_size=rows.scalar(batch_size),
                 progress=progress,
-                earlier=saved.earlier if saved else None,
+                earlier=saved.earlier(job) if saved else None,
                 keep=keep if saved else None,
             )
         except Interrupted as stop:
             raise Interrupted(keep(stop.suite)) from None
+        if oracle is None and not margin and (suite.attempts["outcome"] == FAILED).all():
+            require_known_task(opened, inputs)
         try:
+            suite = keep(suite)
             suite = with_answers(suite, inputs, opened, engine.oracle.answers)
         except KeyboardInterrupt:
-            all_made = Unfinished("", np.arange(suite.summary()["seeds"]))
-            raise Interrupted(keep(dataclasses.replace(suite, unfinished=all_made))) from None
-        return keep(suite)
+            raise Interrupted(keep(suite)) from None
+        if saved:
+            saved.result = suite
+        return suite
 
 
 def _describe(model: Model) -> tuple[object, ...]:
-    return model.checksum or model.name, model.preprocess, model.regression, model.multi_label
+    how = [value for key, value in model.describe().items() if key in ("channels", "kernels")]
+    return model.checksum or model.name, model.preprocess, model.regression, model.multi_label, *how
 
 
 def verify_suite(
@@ -325,18 +347,13 @@ def verify_suite(
 
     Args:
         suite: What `generate` returned, or the path of a saved one.
-        models: As many as the suite was made with, in that order. One that is not a
-            `Model` is preprocessed as the suite says.
+        models: As many as the suite was made with, in that order. Each is fed as the suite says,
+            unless it was loaded with a `preprocess`, `channels` or `kernels` of its own.
         check: For a constraint of your own: `check(seeds, inputs)` says which rows are valid.
 
     Returns:
-        `ok`, the `problems` in words, and for each row whether it `differs` now.
+        `ok`, the `problems` in words, for each row whether it `differs` now, and how many seeds are
+        still in `disputes`.
     """
     suite = suite if isinstance(suite, Suite) else Suite.load(suite)
-    opened = [open_model(model, task_of(suite)) for model in models]
-    for place, (model, stored) in enumerate(zip(models, suite.models, strict=False)):
-        if not isinstance(model, Model) and isinstance(own := opened[place], Adaptable):
-            opened[place] = own.preprocessing(stored["preprocess"])
-    if len(suite):
-        opened = prepared_for(Inputs(suite.seeds, "The suite"), opened, [False] * len(opened), None)
-    return verify(suite, opened, check)
+    return verify(suite, reopened(suite, models), check)

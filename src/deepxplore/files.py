@@ -4,8 +4,9 @@ import contextlib
 import hashlib
 import json
 import os
+import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -49,6 +50,30 @@ def visible_files(path: Path) -> list[Path]:
 def as_text(name: str) -> str:
     """A file's name, which may hold any bytes, in a form that can be stored and shown."""
     return os.fsencode(name).decode(errors="backslashreplace")
+
+
+def without_folders(text: str) -> str:
+    """Each absolute path cut to its last name, since the rest tells of a machine and its user."""
+    return re.sub(r"(?<![^\s\"'(=])(/|[A-Z]:\\)([^\n\"':/\\]+[/\\])+", "", text)
+
+
+def shortened(names: Sequence[str], parts: int = 1) -> list[str]:
+    """Absolute paths keep only so many last `parts`, or as many more as tell them apart."""
+    paths = [Path(name) for name in names]
+    while True:
+        tails = [Path(*x.parts[1:][-parts:]).as_posix() if x.is_absolute() else None for x in paths]
+        short = [tail or name for tail, name in zip(tails, names, strict=True)]
+        if len({*short}) == len({*names}) or parts > 64:
+            return short
+        parts += 1
+
+
+def require_own(path: Path, is_own: bool, force: bool) -> None:
+    """The rule for every output: it replaces only what the same job wrote, unless forced."""
+    if os.path.lexists(path) and not (is_own or force):
+        raise InputError(
+            f"{path}: it exists. Name another output, or pass --force (in Python, force=True)."
+        )
 
 
 def remove(path: Path) -> None:

@@ -21,6 +21,15 @@ def is_sparse(rows: Rows) -> bool:
     return bool(sparse.issparse(rows))
 
 
+def dense(rows: Rows) -> Array:
+    return np.asarray(rows.toarray() if is_sparse(rows) else rows)
+
+
+def spread(total: int, most: int) -> Array:
+    """Some places, evenly through the rows, since files are often sorted by class."""
+    return np.linspace(0, total - 1, min(most, total)).astype(int)
+
+
 def count(rows: Rows) -> int:
     return int(rows.shape[0])
 

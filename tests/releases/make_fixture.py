@@ -1,10 +1,10 @@
 """Stores what a release promises: python make_fixture.py CHECKOUT ARCHIVE.tar.xz
 
-Run it with that checkout's `src` and `tests` on PYTHONPATH. Its imports are those of 10a47c9.
+Run it with that checkout's `src` and `tests` on PYTHONPATH. Its imports are those of 3f777d9.
 All data is generated.
 """
 
-import inspect
+import contextlib
 import json
 import os
 import re
@@ -17,15 +17,17 @@ from pathlib import Path
 
 import numpy as np
 import yaml
-from deepxplore.models import dave, drebin, imagenet, lenet, own, pdf, store
 from scipy import sparse
 from small_models import bars, trained_classifiers
 
 import deepxplore as dx
 from deepxplore.cli.main import _parser
+from deepxplore.reproduction.models import dave, drebin, imagenet, lenet, own, pdf, store
+from deepxplore.search.run import Run
 
 CHECKOUT, ARCHIVE = (Path(each).resolve() for each in sys.argv[1:])
 PIPELINE = [sys.executable, "-m", "deepxplore", "reproduce"]
+COMMANDS = ["compare", "coverage", "generate", "verify", "audit", "redraw", "publish"]
 SEARCHES = [
     *({"search": name} for name in ("paper", "released", "strong")),
     {"search": "paper", "block": 4, "threshold": 0.6, "lambda2": 2, "cycles": 2, "max_found": 20},
@@ -36,26 +38,16 @@ SEARCHES = [
 ]
 
 
-def parameters(function):
-    return [
-        [each.name, each.kind.name, repr(each.default)]
-        for each in inspect.signature(function).parameters.values()
-    ]
-
-
 def interface():
-    public = {name: getattr(dx, name) for name in dx.__all__ if name != "InputError"}
-    commands = _parser()._subparsers._group_actions[0].choices
+    commands = _parser(COMMANDS)._subparsers._group_actions[0].choices
     rules = subprocess.check_output(
         [*PIPELINE, "--list-rules"], text=True, stderr=subprocess.STDOUT
     )
     pages = "".join(
-        page.read_text() for page in [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
+        (CHECKOUT / f"docs/{x}.md").read_text() for x in ("own-models", "configuration")
     )
     return {
         "names": dx.__all__,
-        "parameters": {name: parameters(each) for name, each in public.items()},
-        "members": {name: [x for x in dir(each) if x[0] != "_"] for name, each in public.items()},
         "flags": {
             name: {
                 flag: list(x.choices or ()) for x in parser._actions for flag in x.option_strings
@@ -106,7 +98,13 @@ def store_suites_and_a_run():
         suite.save(f"search{number}.h5")
     np.savetxt("labels.csv", bars(60, 9).labels, fmt="%d")
     entry = {"models": ["a.keras", "b.keras"], "inputs": "seeds.npy", "labels": "labels.csv"}
-    counts = {"seeds": 10, "coverage_draws": 3, "timing_runs": 1, "step_budget": 10}
+    counts = {
+        "seeds": 10,
+        "coverage_draws": 3,
+        "timing_runs": 1,
+        "step_budget": 10,
+        "sweep_runs": 3,
+    }
     config = {"datasets": [], "own": {"bars": entry}, "search": {"bars": {"rectangle": 5}}}
     config["counts"] = {"bars": counts | {"test_shares": [0.1]}}
     Path("run.yaml").write_text(yaml.safe_dump(config))
@@ -115,14 +113,29 @@ def store_suites_and_a_run():
         shutil.rmtree(folder)
 
 
+def store_a_comparison_and_a_stopped_search():
+    models, step = ["a.keras", "b.keras"], Run.step
+    dx.compare(*models, "seeds.npy", labels="labels.csv", search_seeds=6).suite.save("compared.h5")
+
+    def step_then_stop(run):
+        step(run)
+        if run.progress.found:
+            raise KeyboardInterrupt
+
+    Run.step = step_then_stop
+    with contextlib.suppress(dx.Interrupted):
+        dx.generate(models, "seeds.npy", dx.Occlusion(5), batch_size=4, out="stopped.h5")
+
+
 with tempfile.TemporaryDirectory() as scratch:
     os.chdir(scratch)
     Path("interface.json").write_text(json.dumps(interface(), indent=1))
-    shutil.copytree(CHECKOUT / "examples", "examples")
+    Path("examples").mkdir()
+    shutil.copy(CHECKOUT / "examples/custom_constraint.py", "examples")
     shutil.copytree(CHECKOUT / "workflow/overlays", "configs")
     shutil.copy(CHECKOUT / "config.yaml", "configs")
-    shutil.copy(CHECKOUT / "workflow/schemas/config.schema.yaml", "schema.yaml")
     store_models()
     store_suites_and_a_run()
+    store_a_comparison_and_a_stopped_search()
     with tarfile.open(ARCHIVE, "w:xz") as archive:
-        archive.add(".")
+        archive.add(".", filter=lambda x: x.replace(uid=0, gid=0, uname="", gname="", deep=False))

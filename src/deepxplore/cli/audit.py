@@ -13,8 +13,9 @@ def run(arguments: argparse.Namespace) -> int:
         for each in (results, other):
             if each.earlier:
                 print(f"Notice: {each.folder}: {EARLIER}")
-        differences = list(compare(results, other))
-        print("\n".join(differences) or "The verdicts agree, and so do all values but timings.")
+        differences, near = compare(results, other)
+        lines = [*differences, *(f"Within their intervals: {each}" for each in near)]
+        print("\n".join(lines) or "The verdicts agree, and so do all values but timings.")
         return int(bool(differences))
     check = recheck(results)
     for notice in check.notices:

@@ -4,48 +4,56 @@ import argparse
 import json
 import textwrap
 
+from deepxplore import files
 from deepxplore.cli.loading import constraint_for, given, load, task_and_oracle
-from deepxplore.cli.outputs import check_outputs, require_suite_name, write_export
-from deepxplore.comparison.compare import compare, usual_constraint_name
-from deepxplore.comparison.report import is_report, write_report
+from deepxplore.cli.outputs import check_places, require_suite_name, write_export
+from deepxplore.comparison.compare import compare, job_of, usual_constraint_name
+from deepxplore.comparison.report import write_report
 from deepxplore.errors import InputError, shows_progress
 from deepxplore.suites.export import check_export
+from deepxplore.suites.pages import is_page_of
+from deepxplore.suites.suite import job_at
 
-_SETTINGS = ("max_drop", "max_disputed", "epsilon", "search_seeds", "max_steps", "seed")
+_SETTINGS = (
+    "max_drop", "max_class_drop", "max_disputed", "epsilon", "search_seeds", "max_steps", "seed",
+)  # fmt: skip
+_STATUS = {"pass": 0, "worse": 1, "cannot tell": 3}
 
 
 def run(arguments: argparse.Namespace) -> int:
-    report, paths = arguments.out, [arguments.old, arguments.new]
+    report, paths, force = arguments.out, [arguments.old, arguments.new], arguments.force
     if report and report.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"{report}: the report is a web page. End its name with .html.")
     if arguments.suite:
         require_suite_name(arguments.suite)
     written = [path for path in (report, arguments.suite) if path]
-    earlier_report = [report] if report and report.is_file() and is_report(report) else []
-    check_outputs(arguments, paths, written, earlier_report)
+    check_places(arguments, paths, written)
     task, oracle = task_and_oracle(arguments)
-    (old, new), inputs = load(arguments, paths, arguments.seeds, task)
+    models, inputs = load(arguments, paths, arguments.seeds, task, arguments.rules)
+    job = job_of(models, inputs)
+    for path in written:
+        files.require_own(path, is_page_of(path, job) or job_at(path) == job, force)
     if arguments.export:
-        check_export(arguments.export, inputs, written)
-    name = arguments.constraint or usual_constraint_name([old, new], inputs)
-    constraint, inputs = constraint_for(arguments, name, arguments.rules, inputs, old)
+        check_export(arguments.export, inputs, job, force, written)
+    name = arguments.constraint or usual_constraint_name(models, inputs)
+    constraint = constraint_for(arguments, name, arguments.rules, inputs, models[0])
 
     settings = given(arguments, *_SETTINGS)
     settings["progress"] = shows_progress()
-    result = compare(old, new, inputs, oracle=oracle, constraint=constraint, **settings)
+    result = compare(models[0], models[1], inputs, oracle=oracle, constraint=constraint, **settings)
 
     made = []
     if arguments.suite:
-        result.suite.save(arguments.suite)
+        result.suite.save(arguments.suite, force=force)
         made.append(f"Suite: {arguments.suite}")
     if report:
-        write_report(result, report)
+        write_report(result, report, force=force)
         made.append(f"Report: {report}")
     if arguments.export:
-        made.append(f"Manifest: {write_export(result.suite, arguments.export, by_class=True)}")
+        made.append(write_export(arguments, result.suite, True, written))
     if arguments.json:
         print(json.dumps(result.summary()))
     else:
         parts = (x if "\n" in x else textwrap.fill(x, 100) for x in str(result).split("\n\n"))
         print("\n\n".join(filter(None, [*parts, "\n".join(made)])))
-    return int(result.regressed)
+    return _STATUS[result.outcome]

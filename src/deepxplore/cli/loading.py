@@ -9,21 +9,31 @@ from deepxplore.constraints.base import Constraint
 from deepxplore.constraints.features import Features
 from deepxplore.constraints.fitting import named_constraint
 from deepxplore.errors import InputError
-from deepxplore.io.column_order import in_models_order
 from deepxplore.io.load import Inputs, Reading
 from deepxplore.io.models import load_all
-from deepxplore.io.rules import read_rules
+from deepxplore.io.rules import read_rules, ruled_features
 from deepxplore.networks.model import Model, Task
 from deepxplore.search.oracles import Oracle, Tolerance
 
 
-def reading_of(arguments: argparse.Namespace) -> Reading:
+def reading_of(arguments: argparse.Namespace, rules: Path | None = None) -> Reading:
     header = None if arguments.header is None else arguments.header == "yes"
-    return Reading(arguments.ignore_column, arguments.decimal, header, arguments.key)
+    return Reading(
+        arguments.ignore_column,
+        arguments.decimal,
+        header,
+        arguments.key,
+        ruled_columns=ruled_features(rules) if rules else (),
+        column_order=arguments.column_order if rules else None,
+    )
 
 
 def load(
-    arguments: argparse.Namespace, models: Sequence[Path], inputs: Path, task: Task | None = None
+    arguments: argparse.Namespace,
+    models: Sequence[Path],
+    inputs: Path,
+    task: Task | None = None,
+    rules: Path | None = None,
 ) -> tuple[list[Model], Inputs]:
     return load_all(
         models,
@@ -32,7 +42,8 @@ def load(
         task=task,
         channels=arguments.channels,
         shape=arguments.input_shape,
-        reading=reading_of(arguments),
+        kernels=getattr(arguments, "kernels", None),
+        reading=reading_of(arguments, rules),
         labels=getattr(arguments, "labels", None),
         classes=getattr(arguments, "classes", None),
     )
@@ -48,16 +59,26 @@ def task_and_oracle(arguments: argparse.Namespace) -> tuple[Task | None, Oracle 
 
 def constraint_for(
     arguments: argparse.Namespace, name: str, rules: Path | None, seeds: Inputs, model: Model
-) -> tuple[Constraint, Inputs]:
-    """Also the seeds, whose columns the `rules` may put in another order."""
-    if arguments.rules and name != "features":
-        raise InputError("--rules is for --constraint features. Name that, or leave them out.")
+) -> Constraint:
+    """An option that the constraint would pass over is refused."""
+    is_table = name == "features"
+    for option, applies, fix in (
+        ("rules", is_table, "It is for --constraint features"),
+        (
+            "column_order",
+            rules is not None,
+            "It says whether the seeds' or the --rules' order holds",
+        ),
+        ("bounds", not is_table, "A column's bounds are its min and max in the --rules"),
+        ("size", name in ("occlusion", "dirt"), "It is for occlusion and dirt"),
+    ):
+        if getattr(arguments, option) and not applies:
+            flag = option.replace("_", "-")
+            raise InputError(f"--{flag} does nothing under the constraint '{name}' here. {fix}.")
     if rules is None:
         bounds = arguments.bounds and tuple(arguments.bounds)
-        return named_constraint(name, seeds, model.preprocess, arguments.size, bounds), seeds
-    seeds = in_models_order(seeds, rules, model, arguments.column_order)
-    decimal = arguments.decimal if arguments.rules else None
-    return Features(read_rules(rules, seeds.table, decimal)), seeds
+        return named_constraint(name, seeds, model.preprocess, arguments.size, bounds)
+    return Features(read_rules(rules, seeds.table, arguments.decimal if arguments.rules else None))
 
 
 def given(arguments: argparse.Namespace, *names: str) -> dict[str, Any]:

@@ -49,9 +49,21 @@ def _reading_options(parser: argparse.ArgumentParser) -> None:
     )
     add("--decimal", choices=".,", metavar="MARK", help="the CSV file's decimal mark: . or ,")
     add("--header", choices=("yes", "no"), help="whether the CSV file's first row names columns")
-    add("--channels", choices=("first", "last"), help="of an input; default: as the models say")
+    add(
+        "--channels",
+        metavar="first|last",
+        help="of an input, or one word for each model, joined by commas; default: as they show",
+    )
     add("--input-shape", type=_COUNT, nargs="+", metavar="N", help="where no model states it")
     add("--key", help="which array of the .npz file")
+
+
+def _kernels_option(parser: argparse.ArgumentParser, default: str) -> None:
+    parser.add_argument(
+        "--kernels",
+        choices=("default", "builtin", "reference"),
+        help=f"those of LiteRT that run a .tflite file; if left out, {default}",
+    )
 
 
 def _label_options(parser: argparse.ArgumentParser) -> None:
@@ -105,7 +117,14 @@ def _compare(parser: argparse.ArgumentParser) -> None:
         "--max-drop",
         type=_SHARE,
         metavar="SHARE",
-        help="the margin by which accuracy may fall, or a regressor's error rise; default: 0.02",
+        help="the margin by which accuracy may fall (default: 0.02), or a regressor's error rise "
+        "(default: 0.1)",
+    )
+    add(
+        "--max-class-drop",
+        type=_SHARE,
+        metavar="SHARE",
+        help="the same for one class or output; default: 0.05 or 0.25, or a larger --max-drop",
     )
     add("--max-disputed", type=_SHARE, metavar="SHARE", help="fail if more inputs are in dispute")
     add("--out", type=Path, metavar="REPORT.html", help="write a report")
@@ -119,6 +138,7 @@ def _compare(parser: argparse.ArgumentParser) -> None:
     add("--constraint", choices=(*CONSTRAINTS, "features"), help="default: none, or features")
     _search_options(search)
     _reading_options(parser)
+    _kernels_option(parser, "its default")
 
 
 def _coverage(parser: argparse.ArgumentParser) -> None:
@@ -170,6 +190,7 @@ def _generate(parser: argparse.ArgumentParser) -> None:
     add("--threshold", type=_SHARE, metavar="T", help="for a neuron to be covered")
     add("--batch-size", type=_COUNT, metavar="N", help="default: chosen from the models' size")
     _reading_options(parser)
+    _kernels_option(parser, "its default")
 
 
 def _verify(parser: argparse.ArgumentParser) -> None:
@@ -177,6 +198,7 @@ def _verify(parser: argparse.ArgumentParser) -> None:
     add("suite", type=Path, metavar="SUITE.h5")
     add("models", type=Path, nargs="+", metavar="MODEL", help="in the order given to `generate`")
     add("--preprocess", metavar="P", help="default: what the suite was made with")
+    _kernels_option(parser, "those that the suite was made with")
     add("--labels", metavar="folders|FILE", help="the seeds'; default: those that the suite holds")
     _output_options(parser, as_json=False)
     add(
@@ -227,7 +249,7 @@ def _parser(words: Sequence[str]) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="deepxplore",
         description="Differential testing of neural networks, and an audit of DeepXplore.",
-        epilog="Exit status: 0 done, 1 a check failed, 2 bad input.",
+        epilog="Exit status: 0 done, 1 a check failed, 2 bad input, 3 `compare` cannot tell.",
     )
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")

@@ -5,7 +5,6 @@ import os
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from deepxplore import files
 from deepxplore.errors import InputError, notice
 from deepxplore.suites import export
 from deepxplore.suites.saved import require_writable
@@ -17,11 +16,10 @@ def require_suite_name(path: Path) -> None:
         raise InputError(f"{path}: a suite is an HDF5 file. End its name with .h5.")
 
 
-def check_outputs(
+def check_places(
     arguments: argparse.Namespace,
     models: Sequence[Path],
     written: Sequence[Path],
-    may_replace: Collection[Path],
     kept: Collection[Path] = (),
 ) -> None:
     """The export is checked too. `kept` files belong to the command, which never replaces them."""
@@ -39,14 +37,13 @@ def check_outputs(
             raise InputError(f"{path}: this is one of the inputs. Name another output.")
         if path.is_dir() and (path is not exported or path.suffix.lower() == ".csv"):
             raise InputError(f"{path}: this is a folder. Name a file.")
-        is_taken = set(files.visible_files(path)) - {*kept, *may_replace}
-        if is_taken and path not in may_replace and not arguments.force:
-            raise InputError(f"{path}: it exists. Name another output, or pass --force.")
         require_writable(path / "x" if path.is_dir() else path)
 
 
-def write_export(suite: Suite, path: Path, by_class: bool) -> Path:
-    manifest = export.export(suite, path, by_class)
+def write_export(
+    arguments: argparse.Namespace, suite: Suite, by_class: bool, others: Collection[Path]
+) -> str:
+    manifest = export.export(suite, arguments.export, by_class, arguments.force, others)
     if by_class:
         notice(export.ABOUT_RETRAINING)
-    return manifest
+    return f"Manifest: {manifest}"

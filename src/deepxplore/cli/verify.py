@@ -1,20 +1,18 @@
 """`deepxplore verify`."""
 
 import argparse
-from collections.abc import Sequence
 
 import numpy as np
 
 from deepxplore import rows
-from deepxplore.errors import InputError, notice
+from deepxplore.errors import notice
 from deepxplore.io.classes import Answers
 from deepxplore.io.labels import LabelReader
-from deepxplore.io.load import Inputs
-from deepxplore.io.models import open_model, prepared_for
 from deepxplore.networks.model import Model
 from deepxplore.rows import Array
+from deepxplore.suites.reopening import reopened
 from deepxplore.suites.suite import Suite
-from deepxplore.suites.verify import task_of, verify
+from deepxplore.suites.verify import verify
 
 
 def _listed(which: Array) -> str:
@@ -42,27 +40,17 @@ def _labels(given: str | None, suite: Suite, model: Model) -> Array | None:
     return np.asarray(reader.read(given).values[suite.seed_index])
 
 
-def _models(arguments: argparse.Namespace, suite: Suite) -> Sequence[Model]:
-    if len(suite.models) != len(arguments.models):
-        names = ", ".join(model["name"] for model in suite.models)
-        raise InputError(
-            f"{arguments.suite}: it was made with {names}. Name as many, in that order."
-        )
-    models = [open_model(path, task_of(suite)) for path in arguments.models]
-    modes = arguments.preprocess or ",".join(model["preprocess"] for model in suite.models)
-    seeds = Inputs(suite.seeds, str(arguments.suite))
-    return prepared_for(seeds, models, [True] * len(models), modes) if len(suite) else models
-
-
 def run(arguments: argparse.Namespace) -> int:
     suite = Suite.load(arguments.suite)
-    models = _models(arguments, suite)
+    models = reopened(suite, arguments.models, arguments.preprocess, arguments.kernels)
     result = verify(suite, models)
     labels = _labels(arguments.labels, suite, models[0])
     if suite.unfinished:
         notice("this search was stopped. Its command, given again, goes on with it.")
 
     print(f"The models disagree on {result.differs.sum():,} of the {len(suite):,} stored inputs.")
+    if result.disputes:
+        print(f"Seeds that are in dispute as they are: {result.disputes:,}.")
     if result.other_models and result.answers is not None:
         agreed = suite.survives & ~result.differs
         print(f"Other weights than the suite was made with: {', '.join(result.other_models)}.")
@@ -83,4 +71,5 @@ def run(arguments: argparse.Namespace) -> int:
         print(f"FAILED {problem}")
     if result.ok:
         print("The suite verifies.")
-    return int(bool(failures) or (arguments.fail_on_difference and result.differs.any()))
+    still_differ = result.differs.any() or result.disputes
+    return int(bool(failures or (arguments.fail_on_difference and still_differ)))

@@ -1,26 +1,35 @@
 """Two models on the same inputs: first as those are, and then under a search."""
 
+import dataclasses
+import hashlib
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from deepxplore import rows
-from deepxplore.comparison.misleading import ease_of, search_both
-from deepxplore.comparison.result import ROLES, Comparison
-from deepxplore.comparison.scores import score_table
+from deepxplore import files, rows
+from deepxplore.comparison import gate
+from deepxplore.comparison.gate import Gate, Margins
+from deepxplore.comparison.misleading import ease_of, search_both, with_unsearched
+from deepxplore.comparison.result import Comparison
+from deepxplore.comparison.scores import lines_of
 from deepxplore.constraints import fitting
 from deepxplore.constraints.base import Constraint
 from deepxplore.constraints.features import AddFeatures
 from deepxplore.constraints.pictures import Light
 from deepxplore.errors import InputError, notice
+from deepxplore.io.agreement import require_known_task
 from deepxplore.io.classes import ClassNames
-from deepxplore.io.labels import AnyLabels, answers_of
+from deepxplore.io.labels import AnyLabels
 from deepxplore.io.load import AnyInputs, Inputs
 from deepxplore.io.models import ModelSource, load_all
 from deepxplore.layout import looks_like_picture
 from deepxplore.networks.model import (
     Model,
-    outputs_of,
+    ModelFailure,
+    NotFinite,
+    answers_of,
+    raw_outputs,
     require_comparable,
     require_gradients,
     task_name,
@@ -29,6 +38,13 @@ from deepxplore.rows import Array
 from deepxplore.search import oracles
 from deepxplore.search.oracles import Oracle, Tolerance
 from deepxplore.suites.context import with_answers, with_names
+from deepxplore.suites.suite import DISPUTED, NOT_FINITE, Suite
+from deepxplore.suites.triage import sources_of
+
+
+def job_of(models: Sequence[Model], inputs: Inputs) -> str:
+    """Not of the weights, since the same comparison is made again after each training."""
+    return files.digest(["compare", [model.name for model in models], inputs.source])
 
 
 def usual_constraint_name(models: Sequence[Model], inputs: Inputs) -> str:
@@ -48,37 +64,47 @@ def _usual_constraint(models: Sequence[Model], inputs: Inputs) -> Constraint:
 
 def _usual_oracle(model: Model, outputs: Array, labels: Array | None) -> Oracle:
     """A gap that is smaller than the old model's own error is no news."""
-    # With labels of 0 and 1, the one value may well be a logit.
-    is_measured = model.regression and labels is not None and not np.isin(labels, (0, 1)).all()
+    # With labels of 0 and 1, one linear value may well be a logit.
+    is_in_doubt = model.task_is_guessed and labels is not None and np.isin(labels, (0, 1)).all()
+    is_measured = model.regression and labels is not None and not is_in_doubt
     if is_measured and (error := float(np.abs(outputs[:, 0] - labels).mean())):
         notice(f"values differ beyond {error:.3g}, which is OLD's mean error. --tolerance sets it.")
         return Tolerance(error)
     return oracles.usual_oracle(model)
 
 
-def _spread(among: Array, count: int) -> Array:
-    """Evenly through the inputs, since files are often sorted by class."""
-    return np.asarray(among[np.linspace(0, len(among) - 1, min(count, len(among))).astype(int)])
+def _distinct(inputs: Inputs) -> Array:
+    """Where each input first stands. A copy with the same label is no new evidence."""
+    first: dict[bytes, int] = {}
+    size = max(2**22 // int(np.prod(inputs.rows.shape[1:])), 1)
+    each = (row for batch in rows.batches(inputs.rows, size) for row in rows.dense(batch))
+    for place, row in enumerate(each):
+        label = b"" if inputs.labels is None else inputs.labels[place].tobytes()
+        first.setdefault(hashlib.sha256((row + 0).tobytes() + label).digest(), place)
+    return np.array([*first.values()])
 
 
-def _limit_of_search(
-    models: Sequence[Model], constraint: Constraint, inputs: Inputs
-) -> tuple[bool, str]:
-    """Whether these models can be searched, and what a reader must know about it."""
-    blind = [role for role, model in zip(ROLES, models, strict=True) if not model.has_gradient]
-    is_light = isinstance(constraint, Light)
-    if len(blind) == 2:
-        return is_light, "" if is_light else "Nothing was searched: neither model has a gradient."
-    try:
-        require_gradients(models, inputs.rows)
-    except InputError as error:  # the verdict does not need the search
-        return False, f"Nothing was searched. {error}"
-    if blind and not is_light:
-        return (
-            True,
-            f"{blind[0]} has no gradient of its own, which may make it seem the harder one.",
-        )
-    return True, ""
+def _searched(
+    models: Sequence[Model],
+    oracle: Oracle,
+    constraint: Constraint,
+    inputs: Inputs,
+    chosen: Array,
+    **settings: Any,
+) -> tuple[Suite, str]:
+    """Also why nothing was searched, if so. The verdict does not need the search."""
+    why = ""
+    if not (isinstance(constraint, Light) or any(model.has_gradient for model in models)):
+        why = "Nothing was searched: neither model has a gradient."
+    elif len(chosen):
+        try:
+            if any(model.has_gradient for model in models):
+                require_gradients(models, inputs.rows[chosen[:16]])
+            return search_both(models, oracle, constraint, inputs.rows, chosen, **settings), ""
+        except ModelFailure as error:
+            why = f"Nothing was searched. {files.without_folders(str(error))}"
+    nothing = search_both(models, oracle, constraint, inputs.rows, chosen[:0], **settings)
+    return nothing, why * bool(len(chosen))
 
 
 def compare(
@@ -88,7 +114,8 @@ def compare(
     *,
     labels: AnyLabels = None,
     classes: ClassNames | None = None,
-    max_drop: float = 0.02,
+    max_drop: float | None = None,
+    max_class_drop: float | None = None,
     max_disputed: float | None = None,
     preprocess: str | None = None,
     oracle: Oracle | None = None,
@@ -108,8 +135,10 @@ def compare(
             on them.
         labels: As for `read_inputs`. Without them, only disputes are counted.
         classes: As for `read_inputs`.
-        max_drop: NEW is worse only if its accuracy falls by more than this, or if a regressor's
-            error rises by more than this share.
+        max_drop: NEW is worse only if its accuracy is shown to fall by more than this, by default
+            0.02; or a regressor's error to rise by more than this share, by default 0.1.
+        max_class_drop: The same for one class, label or output. By default it is 0.05, or 0.25 for
+            a regressor, and no less than `max_drop`.
         max_disputed: Fail if the share of inputs in dispute is above this by more than chance.
         preprocess: What the models expect of pixels, as for `generate`.
         oracle: What a dispute is. For regressors with labels, the default is a `Tolerance` of the
@@ -125,45 +154,71 @@ def compare(
     Raises:
         InputError: If the models, the inputs and the labels do not fit together.
     """
-    for name, share in (("max_drop", max_drop), ("max_disputed", max_disputed or 0)):
-        if not 0 <= share < 1:
-            raise InputError(f"{name} is {share}. Give a share below 1, such as 0.02 for 2%.")
+    gate.require_shares(max_drop=max_drop, max_class_drop=max_class_drop, max_disputed=max_disputed)
     if search_seeds < 0 or search_seeds % 1:
         raise InputError(f"search_seeds is {search_seeds}. Give a whole number of at least 0.")
     if constraint is not None:
         fitting.require_constraint(constraint)
-    task = oracles.task_of(oracle)
     models, read = load_all(
-        [old, new], inputs, preprocess=preprocess, task=task, labels=labels, classes=classes
+        [old, new],
+        inputs,
+        preprocess=preprocess,
+        task=oracles.task_of(oracle),
+        reading=fitting.reading_for(constraint),
+        labels=labels,
+        classes=classes,
     )
     if not rows.count(read.rows):
         raise InputError("There are no inputs. Give at least one.")
     require_comparable(models)
-    read, first = fitting.in_rules_order(read, constraint), models[0]
-    outputs = outputs_of(models, read.rows)
-    oracle = oracle or _usual_oracle(first, outputs, read.labels)
-    is_disputed, said, scores = oracle.disputed(outputs), answers_of(first, outputs), None
-    is_seed = ~is_disputed
-    if read.labels is not None:
-        scores = score_table(task_name(first), said, read.labels, read.class_names, max_drop)
+    first, distinct = models[0], _distinct(read)
+    outputs = raw_outputs(models, read.rows, np.float64)
+    is_lost = np.asarray(~np.isfinite(outputs[distinct]).all(axis=2))
+    if not len(counted := distinct[~is_lost.any(axis=1)]):
+        raise NotFinite(models[is_lost.sum(axis=0).argmax()], outputs)
+    outputs, truth = outputs[counted], None if read.labels is None else read.labels[counted]
+    if oracle is None:
+        oracle = _usual_oracle(first, outputs, truth)
+        require_known_task(models, read)
+    is_disputed, said = oracle.disputed(outputs), answers_of(first, outputs)
+    is_seed, lines = ~is_disputed, []
+    if truth is not None:
+        lines = [*lines_of(task_name(first), said, truth, read.class_names)]
         if not first.regression:  # a model that is wrong already cannot be misled
-            is_seed &= rows.flat(said[:, 0] == read.labels).all(axis=1)
+            is_seed &= rows.flat(said[:, 0] == truth).all(axis=1)
+    judged = Gate(
+        lines,
+        Margins.usual(first.regression, max_drop, max_class_drop),
+        len(counted),
+        int(is_disputed.sum()),
+        max_disputed,
+        is_broken=bool((is_lost[:, 1] & ~is_lost[:, 0]).any()),
+    )
 
     constraint = fitting.fitted(constraint or _usual_constraint(models, read), read, epsilon)
-    can_search, remark = _limit_of_search(models, constraint, read) if search_seeds else (False, "")
-    chosen = _spread(np.flatnonzero(is_seed), int(search_seeds) * can_search)
-    disputed = np.flatnonzero(is_disputed)
-    settings = {"max_steps": max_steps, "seed": seed}
-    suite = search_both(
-        models, oracle, constraint, read.rows, chosen, disputed, progress=progress, **settings
-    )
+    chosen = counted[is_seed][rows.spread(is_seed.sum(), int(search_seeds))]
+    settings = {"max_steps": max_steps, "seed": seed, "progress": progress}
+    suite, remark = _searched(models, oracle, constraint, read, chosen, **settings)
+    ease = None if remark or not len(chosen) else ease_of(suite, chosen, models, read, judged)
+    lost_in_search = suite.not_finite()
+    suite = with_unsearched(suite, counted[is_disputed], DISPUTED)
+    suite = with_unsearched(suite, distinct[is_lost.any(axis=1)], NOT_FINITE)
+    suite = dataclasses.replace(with_names(suite, read), job=job_of(models, read))
+    lost = {role: distinct[is_lost[:, n]] for n, role in enumerate(("old", "new"))}
     return Comparison(
-        inputs=len(outputs),
-        disputed=len(disputed),
-        scores=scores,
-        ease=ease_of(suite, chosen) if len(chosen) else None,
-        suite=with_answers(with_names(suite, read), read, models, oracle.answers),
-        max_drop=max_drop,
+        inputs=judged.inputs,
+        disputed=judged.disputed,
+        scores=judged.table(),
+        ease=ease,
+        suite=with_answers(suite, read, models, oracle.answers),
+        max_drop=judged.margins.overall,
+        max_class_drop=judged.margins.part,
         max_disputed=max_disputed,
+        outcome=judged.outcome(),
+        inputs_needed=judged.inputs_needed(),
+        repeated=rows.count(read.rows) - len(distinct),
+        not_finite={
+            k: sources_of(suite, v) for k, v in (lost | {"search": lost_in_search}).items()
+        },
         remark=remark,
     )

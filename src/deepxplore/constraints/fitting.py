@@ -4,8 +4,7 @@ from deepxplore.constraints.base import BuiltIn, Constraint, within
 from deepxplore.constraints.features import Features
 from deepxplore.constraints.registry import CONSTRAINTS, Scale
 from deepxplore.errors import InputError
-from deepxplore.io import tables
-from deepxplore.io.load import Inputs
+from deepxplore.io.load import Inputs, Reading
 from deepxplore.layout import Bounds
 from deepxplore.networks.preprocessing import UNITS
 
@@ -28,12 +27,11 @@ def require_constraint(constraint: object) -> None:
         raise InputError(f"The constraint is {constraint!r}. Give one such as Occlusion(10).")
 
 
-def in_rules_order(seeds: Inputs, constraint: Constraint | None) -> Inputs:
+def reading_for(constraint: Constraint | None) -> Reading:
     """Rules are in the order of the table that they were read for, which the models take."""
-    if isinstance(constraint, Features) and seeds.columns and hasattr(constraint, "rules"):
-        order = tables.order_of(seeds.columns, constraint.rules.names)
-        return seeds.reordered(order) if order else seeds
-    return seeds
+    if isinstance(constraint, Features) and hasattr(constraint, "rules"):
+        return Reading(ruled_columns=constraint.rules.names, column_order="rules")
+    return Reading()
 
 
 def fitted(constraint: Constraint, seeds: Inputs, epsilon: float | None) -> Constraint:

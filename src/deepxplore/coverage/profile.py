@@ -7,9 +7,9 @@ import numpy as np
 from deepxplore import rows
 from deepxplore.errors import InputError
 from deepxplore.io.load import AnyInputs
-from deepxplore.io.models import ModelSource, inputs_for, is_path, open_model, prepared_for
+from deepxplore.io.models import ModelSource, fitted_to, inputs_for, open_model
 from deepxplore.networks.definition import DEEPXPLORE, Definition
-from deepxplore.networks.model import Model, checked
+from deepxplore.networks.model import Model, asked
 from deepxplore.networks.runtimes import with_layers
 from deepxplore.rows import Array, Rows
 
@@ -24,14 +24,12 @@ def activations(
         inputs: In any form that `generate` takes.
         definition: What a neuron is. Any but the default needs a Keras or PyTorch model.
     """
-    return neuron_values(*_prepared(open_model(model), is_path(model), inputs), definition)
+    return neuron_values(*_prepared(open_model(model), inputs), definition)
 
 
-def _prepared(model: Model, from_file: bool, given: AnyInputs) -> tuple[Model, Rows]:
+def _prepared(model: Model, given: AnyInputs) -> tuple[Model, Rows]:
     inputs = inputs_for([model], given)
-    if rows.count(inputs.rows):
-        (model,) = prepared_for(inputs, [model], [from_file], None)
-    return model, inputs.rows
+    return fitted_to(inputs, [model])[0], inputs.rows
 
 
 def neuron_values(model: Model, inputs: Rows, definition: Definition = DEEPXPLORE) -> Array:
@@ -42,7 +40,7 @@ def neuron_values(model: Model, inputs: Rows, definition: Definition = DEEPXPLOR
     if definition != DEEPXPLORE:
         return with_layers(model).activations(inputs, definition)
     parts = [
-        checked(model, "activations", model.activations(batch), (rows.count(batch), model.neurons))
+        asked(model, "activations", (rows.count(batch), model.neurons), batch)
         for batch in rows.batches(inputs, model.batch_size)
     ]
     return np.concatenate(parts) if parts else np.zeros((0, model.neurons), np.float32)
@@ -79,7 +77,7 @@ class Coverage:
     ) -> None:
         if np.isnan(threshold):
             raise InputError("The threshold is NaN. Give a number.")
-        self.network, self._from_file = open_model(model), is_path(model)
+        self.network = self._as_given = open_model(model)
         self.threshold, self.definition = threshold, definition
         self._clear()
 
@@ -93,7 +91,7 @@ class Coverage:
 
     def update(self, inputs: AnyInputs) -> "Coverage":
         """Add the neurons that `inputs` activate, and return this tracker."""
-        model, prepared = _prepared(self.network, self._from_file, inputs)
+        model, prepared = _prepared(self._as_given, inputs)
         if not len(self.covered):  # a PyTorch model shows its neurons only once it has an input
             self.network = model
             self._clear()

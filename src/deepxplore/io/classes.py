@@ -10,12 +10,15 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from deepxplore.errors import InputError
+from deepxplore.io.cells import plain
+from deepxplore.io.tables import order_of
 from deepxplore.io.text import read_text
 from deepxplore.rows import Array
 
 # The names themselves; the same joined by commas; or a file with one on each line.
 ClassNames: TypeAlias = Sequence[str] | str | os.PathLike[str]
 _BEYOND_CHANCE = 2.0  # standard errors
+_MOST_MATCHED = 200  # columns
 
 
 class Answers(NamedTuple):
@@ -88,13 +91,43 @@ def _require_fit(source: object, labels: Array, names: Sequence[str], answers: A
     confusion = np.zeros((len(names), len(names)))
     np.add.at(confusion, (labels[answers.places], answers.values), 1)
     better = linear_sum_assignment(confusion + 0.5 * np.eye(len(names)), maximize=True)[1]
-    is_mostly_right = (better[labels[answers.places]] == answers.values).mean() > 0.5
+    trivial = max(confusion.sum(axis=1).max() / confusion.sum(), 0.5)
+    is_mostly_right = (better[labels[answers.places]] == answers.values).mean() > trivial
     if is_mostly_right and _lead(better[labels], labels, answers) > _BEYOND_CHANCE:
         raise InputError(
             f"{source}: the classes would be taken in the order {_listed(names)}, but the first "
             f"model answers as if it were {_listed([names[n] for n in np.argsort(better)])}. "
             "Give the models' order with --classes."
         )
+
+
+def require_unswapped(source: object, labels: Array, outputs: int, answers: Answers) -> None:
+    """Refuse numbered classes, or columns of labels, if the model plainly has another order."""
+    if labels.ndim == 1:
+        _require_fit(source, labels, [str(n) for n in range(outputs)], answers)
+    elif 1 < outputs <= _MOST_MATCHED:
+        said, own = np.nan_to_num(1.0 * answers.values), 1.0 * labels[answers.places]
+        errors = np.array([np.abs(own - column[:, None]).mean(axis=0) for column in said.T])
+        order = linear_sum_assignment(errors * (1 - 0.5 * np.eye(outputs)))[1]
+        if _lead(labels[:, order], labels, answers) > 2 * _BEYOND_CHANCE:
+            raise InputError(
+                f"{source}: the first model answers as if its columns were in the order "
+                f"{_listed([str(n + 1) for n in order])}. Put them so, or give them a header and "
+                "name the models' outputs with --classes."
+            )
+
+
+def by_header(source: object, header: Sequence[object], classes: Sequence[str]) -> list[int]:
+    """For each output, its column of labels. Without names on both sides, places count."""
+    names = [name for name in header if isinstance(name, str)]
+    if order := order_of(names, classes):
+        return order
+    if {*map(plain, names)} & {*map(plain, classes)}:
+        raise InputError(
+            f"{source}: its columns are {_listed(names)}, and the classes {_listed(classes)}. "
+            "Name them alike."
+        )
+    return list(range(len(header)))
 
 
 def by_name(

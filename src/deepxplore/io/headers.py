@@ -1,5 +1,6 @@
 """What the first lines of a table are, and which of its columns the user means."""
 
+import itertools
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from deepxplore.errors import InputError, notice
+from deepxplore.errors import InputError
 from deepxplore.io.cells import plain, usual_width, widths
 from deepxplore.io.numbers import in_either_form, is_text
 from deepxplore.rows import Array
@@ -17,7 +18,7 @@ _NAMES_OF_IDS = ("id", "index", "name", "file", "filename", "label", "class", "t
 
 def is_unnamed(name: str) -> bool:
     """As pandas and R head the column of row numbers, and as pandas names it on reading."""
-    return name in ("", "Unnamed: 0")
+    return bool(re.fullmatch(r"(Unnamed: 0(\.\d+)*)?", name))
 
 
 def split_titles(cells: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -90,8 +91,8 @@ def has_header(path: Path, cells: pd.DataFrame, ignore: Sequence[str]) -> bool:
 def column_number(source: object, header: Sequence[str], width: int, wanted: str) -> int:
     """`wanted` is a name or a number from 1, perhaps marked as one: `name:2` or `number:2`."""
     names = [plain(name) for name in header]
-    way, _, text = wanted.partition(":")
-    if plain(wanted) in names or way not in ("name", "number"):
+    way, colon, text = wanted.partition(":")
+    if plain(wanted) in names or not colon or way not in ("name", "number"):
         way, text = "", wanted
     named = names.index(plain(text)) if way != "number" and plain(text) in names else None
     is_number = way != "name" and re.fullmatch("[0-9]+", text) and 1 <= int(text) <= width
@@ -107,19 +108,26 @@ def column_number(source: object, header: Sequence[str], width: int, wanted: str
         return named
     if is_unnamed(header[numbered]) or names[numbered] in ("id", "index"):
         return numbered
-    both = f"'{text}' could mean two columns: write name:{text} or number:{text}."
-    if named != width - 1:
-        raise InputError(f"{source}: {both}")
-    notice(f"{source}: {both} The last column, which has that name, is left out.")
-    return named
+    raise InputError(
+        f"{source}: '{text}' could mean two columns: write name:{text} or number:{text}."
+    )
 
 
 def kept_columns(
-    source: object, header: Sequence[str], width: int, ignore: Sequence[str], wanted: int | None
+    source: object, header: Sequence[str], width: int, ignore: Sequence[str]
 ) -> list[int]:
-    """A first column without a name holds row numbers, unless it is one of the `wanted` many."""
+    """The first columns hold row numbers if they have no name."""
     dropped = {column_number(source, header, width, name) for name in ignore}
-    kept = [column for column in range(width) if column not in dropped]
-    if kept[:1] == [0] and header and is_unnamed(header[0]) and len(kept) != wanted:
-        return kept[1:]
-    return kept
+    unnamed = sum(1 for _ in itertools.takewhile(is_unnamed, header))
+    return [column for column in range(unnamed, width) if column not in dropped]
+
+
+def refuse_row_numbers(source: object, names: Sequence[str], values: Array) -> None:
+    """With one input missing, a column of ids would fit the model just as well."""
+    first = values[:, 0] if values.shape[1] > 1 and len(values) >= 10 else np.zeros(2)
+    is_id = names and plain(names[0]) in ("id", "index") and len({*first}) == len(first)
+    if is_id or (not names and first[0] in (0, 1) and (np.diff(first) == 1).all()):
+        raise InputError(
+            f"{source}: its first column seems to number the rows. Leave it out with "
+            "--ignore-column, or if the models take it, head it with another name than id or index."
+        )

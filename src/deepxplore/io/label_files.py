@@ -60,15 +60,17 @@ def read_label_cells(
     width = int(max(widths(cells).iloc[0], usual_width(cells)))
     require_width(path, cells != "", width)
     cells, first = cells.iloc[:, :width], cells.iloc[0, :width].tolist()
-    if _has_header(cells, count, names):
+    if is_headed := _has_header(cells, count, names):
         cells = cells.iloc[1:, int(headers.is_unnamed(first[0])) :]
     named = [column for column in cells.columns if plain(first[column]) in _HEADINGS][:1]
     # A column whose cells all differ names the inputs, and the rows may be in any order.
     others = [column for column in cells.columns if cells.shape[1] > 1 and column not in named]
     keys = [column for column in others if cells[column].is_unique]
     texts = [column for column in others if is_text(cells[column].to_numpy()).any()]
+    labels, rows = cells[named] if named and not keys else cells, None
     for key in [*texts, *keys] if names else ():
         if (rows := _rows_of_files(path, cells[key], names)) is not None:
-            labels = cells[named] if named else cells.drop(columns=key)
-            return labels.iloc[rows], separator, True
-    return cells[named] if named and not keys else cells, separator, False
+            labels = (cells[named] if named else cells.drop(columns=key)).iloc[rows]
+            break
+    labels = labels.rename(columns=first.__getitem__) if is_headed else labels
+    return labels, separator, rows is not None

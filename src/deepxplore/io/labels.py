@@ -16,7 +16,8 @@ from deepxplore.io.classes import Answers, ClassNames
 from deepxplore.io.label_files import read_label_cells
 from deepxplore.io.load import AnyInputs, Inputs, is_table
 from deepxplore.io.numbers import decimal_point, is_text, to_numbers
-from deepxplore.networks.model import Model, outputs_of
+from deepxplore.io.trivial import require_skill
+from deepxplore.networks.model import Model, answers_of, raw_outputs
 from deepxplore.rows import Array
 
 # `folders`, the name of a column, the path of a file, or one label for each input.
@@ -28,13 +29,6 @@ _CHECKED = 500  # so many inputs are enough to show that labels are being misrea
 class Labels(NamedTuple):
     values: Array
     class_names: tuple[str, ...]
-
-
-def answers_of(model: Model, outputs: Array) -> Array:
-    """A class, a set of labels as booleans, or values; the last axis is the outputs'."""
-    if model.regression:
-        return outputs
-    return outputs > 0.5 if model.multi_label else np.asarray(outputs.argmax(axis=-1))
 
 
 def label_column(labels: AnyLabels, given: AnyInputs) -> str | None:
@@ -50,7 +44,7 @@ def _in_models_form(source: object, values: Array, model: Model) -> Array:
     width, size = values.shape[1], model.output_size
     is_bits = width == size and np.isin(values, (0, 1)).all()
     if model.regression and width == size:
-        return values.astype(np.float32)
+        return values
     if model.multi_label and is_bits:
         return values.astype(bool)
     if model.regression or model.multi_label:
@@ -60,9 +54,10 @@ def _in_models_form(source: object, values: Array, model: Model) -> Array:
     if is_bits and (values.sum(axis=1) == 1).all():
         return np.asarray(values.argmax(axis=1))
     if width != 1 or (values != np.rint(values)).any():
+        other = " If the models give no classes, say so with --tolerance or --task."
         raise InputError(
             f"{source}: this is not one class for each input. Give a single column of classes, "
-            "or for pictures the columns file and label."
+            f"or for pictures the columns file and label.{other * model.task_is_guessed}"
         )
     return values[:, 0].astype(np.int64)
 
@@ -80,6 +75,8 @@ class LabelReader:
     def read(self, labels: AnyLabels, decimal: str | None = None) -> Labels:
         if isinstance(labels, str) and labels == FOLDERS:
             return self._from_folders()
+        if isinstance(labels, pd.DataFrame):
+            return self.from_cells("The labels", labels.rename(columns=str), ".", "row")
         if not isinstance(labels, str | os.PathLike):
             return self._from_array("The labels", np.asarray(labels))
         path = Path(labels)
@@ -96,6 +93,8 @@ class LabelReader:
     def from_cells(self, source: object, cells: pd.DataFrame, point: str, unit: str) -> Labels:
         """The table's index has the number of each `unit`, which is a line or a row."""
         self._require_count(source, len(cells))
+        if cells.shape[1] > 1:
+            cells = cells.iloc[:, classes.by_header(source, [*cells], self.class_names)]
         texts = np.char.strip(np.where(cells.isna(), "", cells.to_numpy(object)).astype(str))
         values = to_numbers(texts, point)
         for column in np.flatnonzero([kind.kind in "biuf" for kind in cells.dtypes]):
@@ -143,26 +142,33 @@ class LabelReader:
         labels = _in_models_form(source, values, self.model)
         if labels.ndim == 1:
             classes.require_classes(source, labels, self.model.output_size, self.answers)
+        if not self.class_names:
+            classes.require_unswapped(source, labels, self.model.output_size, self.answers)
         return Labels(labels, tuple(self.class_names))
 
 
 def with_labels(
     inputs: Inputs,
-    model: Model,
+    models: Sequence[Model],
     labels: AnyLabels,
     class_names: ClassNames | None = None,
     decimal: str | None = None,
 ) -> Inputs:
     """The `labels` must be those for which `label_column` was asked when the inputs were read."""
-    count, names = rows.count(inputs.rows), inputs.class_names
+    count, model = rows.count(inputs.rows), models[0]
+    stated = next((each.class_names for each in models if each.class_names), ())
+    names = inputs.class_names or stated
     if class_names is not None:
         if inputs.labels is not None and labels is None and names:
             raise InputError("These inputs have classes already. Give `classes` to `read_inputs`.")
         names = classes.read_class_names(class_names, model.output_size)
+    if names != stated and sorted(names) == sorted(stated):
+        raise InputError(f"A model has its classes in the order {','.join(stated)}. Give that one.")
     if labels is None or not count:
         return dataclasses.replace(inputs, class_names=names)
-    index = np.unique(np.linspace(0, count - 1, _CHECKED).astype(int))
-    answers = Answers(index, answers_of(model, outputs_of([model], inputs.rows[index])[:, 0]))
+    index = rows.spread(count, _CHECKED)
+    outputs = raw_outputs([model], inputs.rows[index], np.float64)[:, 0]
+    answers = Answers(index, answers_of(model, outputs))
     reader = LabelReader(count, inputs.names, model, answers, names)
     if inputs.label_cells:
         column, point = inputs.label_cells
@@ -170,6 +176,8 @@ def with_labels(
         read = reader.from_cells(inputs.source, column.to_frame(), point, unit)
     else:
         read = reader.read(labels, decimal)
-    return dataclasses.replace(
+    inputs = dataclasses.replace(
         inputs, labels=read.values, class_names=read.class_names, label_cells=None
     )
+    require_skill(model, inputs, *answers)
+    return inputs

@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import math
 import os
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,9 +15,8 @@ import pandas as pd
 from scipy import sparse
 
 from deepxplore import files, rows
-from deepxplore.errors import InputError, notice
+from deepxplore.errors import InputError
 from deepxplore.io import arrays, pictures, tables
-from deepxplore.io.cells import plain
 from deepxplore.layout import (
     PIXELS,
     Span,
@@ -40,6 +40,8 @@ class Reading:
     header: bool | None = None
     key: str | None = None
     label_column: str | None = None
+    ruled_columns: Sequence[str] = ()  # as the table's rules list them
+    column_order: str | None = None  # that the models take: of the `seeds` or of the `rules`
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,10 @@ class Inputs:
         """Whether these are surely pixels in 0-255, which a model may want preprocessed."""
         return bool(self.rows.dtype == np.uint8) and not rows.is_sparse(self.rows)
 
+    def sample(self, most: int) -> Rows:
+        """Some of the rows, from all through them."""
+        return self.rows[rows.spread(rows.count(self.rows), most)]
+
     @functools.cached_property
     def span(self) -> Span:
         values = self.rows.data[:, None] if rows.is_sparse(self.rows) else self.rows
@@ -95,15 +101,13 @@ class Inputs:
             return self
         if order := tables.order_of(self.columns, other.columns):
             return self.reordered(order)
-        shared = {*map(plain, self.columns)} & {*map(plain, other.columns)}
-        for one, another in zip(self.columns, other.columns, strict=True):
-            if plain(one) in shared and plain(one) != plain(another):
-                raise InputError(
-                    f"{self.source}: its columns are not those of {other.source}: '{one}' stands "
-                    f"in the place of '{another}'. Give both the same columns."
-                )
-        notice(f"{self.source} and {other.source} name their columns differently. Places count.")
-        return self
+        one, another = next(
+            x for x in zip(self.columns, other.columns, strict=True) if x[0] != x[1]
+        )
+        raise InputError(
+            f"{self.source}: its columns are not those of {other.source}: '{one}' stands in the "
+            f"place of '{another}'. Give both the same columns."
+        )
 
 
 def is_array(given: AnyInputs) -> bool:
@@ -114,20 +118,45 @@ def is_array(given: AnyInputs) -> bool:
     return not (is_paths or isinstance(given, pd.DataFrame))
 
 
+def unbatched(given: AnyInputs, labels: object = None) -> tuple[AnyInputs, object]:
+    """The inputs of a PyTorch DataLoader or Dataset, and its labels unless there are others."""
+    if hasattr(given, "element_spec"):
+        raise InputError("A tf.data.Dataset is not read. Give its inputs as one array.")
+    data = sys.modules.get("torch.utils.data")
+    if data is None or not isinstance(given, data.Dataset | data.DataLoader):
+        return given, labels
+    loader = given if isinstance(given, data.DataLoader) else data.DataLoader(given, 256)
+    batches = [each if isinstance(each, list | tuple) else [each] for each in loader]
+    try:
+        inputs, *others = map(sys.modules["torch"].cat, zip(*batches, strict=True))
+    except (TypeError, ValueError, RuntimeError) as error:
+        raise InputError(
+            f"The {type(given).__name__} does not give tensors of one shape, each with or without "
+            "its label. Make it do so, or give one array."
+        ) from error
+    return inputs, others[0].numpy() if labels is None and len(others) == 1 else labels
+
+
 def is_table(given: AnyInputs) -> bool:
     if isinstance(given, str | os.PathLike):
         return Path(given).suffix.lower() in tables.SUFFIXES and not Path(given).is_dir()
     return isinstance(given, pd.DataFrame)
 
 
-def _read_table(given: AnyInputs, reading: Reading, width: int | None) -> tables.Table:
+def _read_table(given: AnyInputs, reading: Reading) -> tables.Table:
     ignore, label = reading.ignore_columns, reading.label_column
     if isinstance(given, pd.DataFrame):
-        return tables.from_frame(given, ignore, width, label)
-    return tables.read_table(Path(given), ignore, reading.decimal, reading.header, width, label)
+        return tables.from_frame(given, ignore, label)
+    return tables.read_table(Path(given), ignore, reading.decimal, reading.header, label)
 
 
-def _own_shape(given: AnyInputs, reading: Reading) -> tuple[int, ...]:
+def _picture_paths(given: AnyInputs) -> list[Path]:
+    is_one = isinstance(given, str | os.PathLike)
+    return pictures.find_pictures(Path(given)) if is_one else list(map(Path, given))
+
+
+def _own_shape(given: AnyInputs, reading: Reading, sizes: tuple[int, ...]) -> tuple[int, ...]:
+    """`sizes` are what a model states, with 0 for each that it leaves free."""
     is_file = isinstance(given, str | os.PathLike)
     if is_file and not Path(given).exists():
         raise InputError(f"{given}: no such file or folder. Check the path.")
@@ -135,7 +164,11 @@ def _own_shape(given: AnyInputs, reading: Reading) -> tuple[int, ...]:
         values = arrays.read_array(Path(given), reading.key) if is_file else _in_memory(given)
         return tuple(values.shape[1:])
     if is_table(given):
-        return _read_table(given, reading, None).values.shape[1:]
+        return _read_table(given, reading).values.shape[1:]
+    side = int(len(sizes) == 3 and sizes[0] in (1, 3) and sizes[2] not in (1, 3))
+    if is_picture_shape(sizes, bool(side)) and (own := pictures.one_size(_picture_paths(given))):
+        filled = [n or m for n, m in zip(sizes[side : side + 2], own, strict=True)]
+        return (*sizes[:side], *filled, *sizes[side + 2 :])
     raise InputError(
         "No model says what size of picture it takes. Give that as --input-shape 224 224 3, or "
         "as `input_shape` to `load_model`."
@@ -149,16 +182,17 @@ def load_inputs(
     reading: Reading | None = None,
 ) -> Inputs:
     """`shape` and `channels_first` are the model's. With None, the inputs' own hold."""
-    reading = reading or Reading()
+    reading, (given, _) = reading or Reading(), unbatched(given)
     if isinstance(given, Inputs):
         return given
-    shape = shape or _own_shape(given, reading)
+    if not shape or not all(shape):
+        shape = _own_shape(given, reading, shape or ())
     if channels_first is None:
         channels_first = looks_channels_first(shape)
     if isinstance(given, str | os.PathLike):
         inputs = _from_path(Path(given), shape, channels_first, reading)
     elif isinstance(given, pd.DataFrame):
-        table = _read_table(given, reading, math.prod(shape))
+        table = _read_table(given, reading)
         inputs = _from_table("The DataFrame", table, shape, channels_first)
     elif rows.is_sparse(given):
         inputs = Inputs(sparse.csr_array(given), "The inputs")
@@ -190,7 +224,7 @@ def _from_path(path: Path, shape: tuple[int, ...], first: bool, reading: Reading
     if path.is_dir() or suffix in pictures.SUFFIXES:
         return _from_pictures(source, pictures.find_pictures(path), shape, first)
     if suffix in tables.SUFFIXES:
-        return _from_table(source, _read_table(path, reading, math.prod(shape)), shape, first)
+        return _from_table(source, _read_table(path, reading), shape, first)
     if suffix not in (".npy", ".npz"):
         raise InputError(f"{path}: unknown kind of file. Give pictures, .npy, .npz or .csv.")
     inputs = Inputs(_shaped(source, arrays.read_array(path, reading.key), shape), source, first)
@@ -207,6 +241,7 @@ def _from_pictures(source: str, paths: list[Path], shape: tuple[int, ...], first
             f"{source}: the model takes shape {shape}, not grey or RGB pictures. Give the inputs "
             "as a .npy file of that shape, or say where the channels are with --channels."
         )
+    pictures.require_known_depth(paths)
     below = (x.relative_to(source) if Path(source) in x.parents else x for x in paths)
     names = tuple(files.as_text(path.as_posix()) for path in below)
     return Inputs(pictures.Pictures(paths, shape, channels_first=first), source, first, names=names)
@@ -216,7 +251,8 @@ def _from_table(source: str, table: tables.Table, shape: tuple[int, ...], first:
     if table.values.shape[1] != math.prod(shape):
         raise InputError(
             f"{source}: {table.values.shape[1]} columns, and the model takes {math.prod(shape)} "
-            "values. Leave out label and id columns with --ignore-column."
+            "values. Leave out label and id columns with --ignore-column, and check that no input "
+            "is missing: a first column with no name is taken for row numbers."
         )
     cells = None if table.labels is None else (table.labels, table.point)
     values = table.values.reshape(-1, *shape)

@@ -1,29 +1,31 @@
 """The one way in for models, with the inputs that they are to be given."""
 
+import copy
 import dataclasses
+import itertools
 import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 from deepxplore import rows
-from deepxplore.errors import InputError
+from deepxplore.errors import InputError, require_choice
+from deepxplore.io import column_order, layouts, preprocessing
 from deepxplore.io.classes import ClassNames
 from deepxplore.io.labels import AnyLabels, label_column, with_labels
-from deepxplore.io.load import AnyInputs, Inputs, Reading, is_array, load_inputs
+from deepxplore.io.load import AnyInputs, Inputs, Reading, is_array, load_inputs, unbatched
 from deepxplore.io.named import NAMED, imported
-from deepxplore.io.preprocessing import choose_preprocessing, for_values
 from deepxplore.networks.adaptable import Adaptable
 from deepxplore.networks.foreign import Foreign
-from deepxplore.networks.lite import Lite
+from deepxplore.networks.lite import Kernels, Lite, is_lite
 from deepxplore.networks.model import Channels, Model, Task, has_channels_first
 from deepxplore.networks.onnx import Onnx
+from deepxplore.networks.probing import require_steady
 from deepxplore.networks.runtimes import AnyModel, as_model
 
 ModelSource: TypeAlias = "AnyModel | str | os.PathLike[str]"
-_EXPORTS = {".tflite": Lite, ".onnx": Onnx}
-_PICKLES = (".pt", ".pth", ".pkl", ".ckpt", ".bin", ".joblib")
+_PICKLES = (".pt", ".pt2", ".pth", ".pkl", ".ckpt", ".bin", ".joblib")
 
 
 def is_path(source: object) -> bool:
@@ -40,32 +42,46 @@ def _made_by(name: str) -> Any:
         ) from error
 
 
-def open_model(
-    source: ModelSource, task: Task | None = None, channels: Channels | None = None
-) -> Model:
-    """Its preprocessing, and for some runtimes its input, are settled by `prepared_for`."""
-    if not isinstance(source, str | os.PathLike):
-        return as_model(source, task, channels=channels)
-    path, suffix = Path(source), Path(source).suffix.lower()
-    if re.fullmatch(NAMED, str(source)) and not path.exists():
-        return as_model(_made_by(str(source)), task, str(source), channels)
+def _from_file(path: Path, task: Task | None, kernels: Kernels | None) -> AnyModel:
     if not path.exists():
         raise InputError(f"{path}: no such file. Check the path of the model.")
-    if suffix in _EXPORTS:
-        return _EXPORTS[suffix](path, "none", task)
-    if suffix in _PICKLES:
+    if path.is_file() and is_lite(path):
+        return Lite(path, task, kernels or "default")
+    if path.suffix.lower() == ".onnx":
+        return Onnx(path, task)
+    if path.suffix.lower() in _PICKLES:
         raise InputError(
             f"{path}: such a file may be a pickle, which is never loaded. Write a function that "
             "loads the model, and name it as package.module:function."
         )
     from deepxplore.io.model_files import load_model
 
-    return as_model(load_model(path), task, str(source), channels)
+    return load_model(path)
 
 
-def _fixed(models: Sequence[Model]) -> Model | None:
-    """The first model whose input and task are its own. Foreign ones follow it."""
-    return next((model for model in models if not isinstance(model, Foreign)), None)
+def open_model(
+    source: ModelSource,
+    task: Task | None = None,
+    channels: Channels | None = None,
+    shape: Sequence[int] | None = None,
+    kernels: Kernels | None = None,
+) -> Model:
+    """Its preprocessing, and for some runtimes its input, are settled by `fitted_to`."""
+    require_choice("channels", channels or "last", Channels)
+    name = None
+    if isinstance(source, str | os.PathLike):
+        name, path = str(source), Path(source)
+        is_named = re.fullmatch(NAMED, name) and not path.exists()
+        source = _made_by(name) if is_named else _from_file(path, task, kernels)
+    return as_model(source, task, name, channels, shape)
+
+
+def with_channels(model: Model, channels: Channels | None) -> Model:
+    """A Keras model is told its `channels` when it is opened, and any other here."""
+    if isinstance(model, Foreign) and channels:
+        model = copy.copy(model)
+        model.channels = channels
+    return model
 
 
 def inputs_for(
@@ -75,46 +91,30 @@ def inputs_for(
     channels: Channels | None = None,
     shape: Sequence[int] | None = None,
 ) -> Inputs:
-    if fixed := _fixed(models):
+    """In the form of the first model that takes only one. The others can be fed from any."""
+    if fixed := layouts.first_fixed(models):
         return load_inputs(given, fixed.input_shape, has_channels_first(fixed), reading)
-    # An array keeps its own layout, which these models can take.
     if not shape and not is_array(given):
-        shape = next((model.input_shape for model in models if model.input_shape), None)
+        free = (x.sizes for x in models if isinstance(x, Foreign) and x.sizes)
+        shape = next((model.input_shape for model in models if model.input_shape), next(free, None))
     first = None if channels is None else channels == "first"
     return load_inputs(given, tuple(shape) if shape else None, first, reading)
 
 
-def prepared_for(
-    inputs: Inputs, models: Sequence[Model], named: Sequence[bool], preprocess: str | None
+def fitted_to(
+    inputs: Inputs, models: Sequence[Model], preprocess: str | None = None
 ) -> list[Model]:
-    """A model that was `named` must be told what pixels it expects. Any other keeps its mode."""
-    ours = {n: model for n, model in enumerate(models) if isinstance(model, Adaptable)}
-    listed = (preprocess or "").split(",")
-    if (
-        len(listed) == len(models) > len(ours) > 0
-    ):  # a `Model` of the user's takes inputs as they are
-        preprocess = ",".join(listed[n] for n in ours)
-    asked = {n: x for n, x in ours.items() if preprocess or (named[n] and x.preprocess == "none")}
-    has_source = any(model.rescales for model in ours.values())
-    chosen = choose_preprocessing([*asked.values()], preprocess, inputs, has_source)
-    modes = dict(zip(asked, chosen, strict=True))
-    prepared = list(models)
-    for n, model in ours.items():
-        prepared[n] = model.preprocessing(modes.get(n) or for_values(model.preprocess, inputs))
-    return settled(prepared, inputs)
-
-
-def settled(models: Sequence[Model], inputs: Inputs) -> list[Model]:
-    prepared = list(models)
-    for n, model in enumerate(models):
-        if not isinstance(model, Foreign) or not rows.count(inputs.rows):
-            continue
-        peer = _fixed(models) or (prepared[0] if n else None)
-        if peer or not model.output_size or model.input_shape != inputs.rows.shape[1:]:
-            sample = inputs.rows[:8]
-            sample = sample.toarray() if rows.is_sparse(sample) else sample
-            prepared[n] = model.settled(sample, peer)
-    return prepared
+    """The models as they are to be fed. What is in doubt is put to them, or else to the user."""
+    is_new = [isinstance(model, Adaptable) and not model.is_fitted for model in models]
+    if not any(is_new) or not rows.count(inputs.rows):
+        return list(models)
+    models = layouts.settled(preprocessing.applied(preprocess, models, inputs), inputs)
+    preprocessing.require_scale(models, inputs)
+    fitted = [copy.copy(x) if new else x for x, new in zip(models, is_new, strict=True)]
+    for model in (x for x in fitted if isinstance(x, Adaptable)):
+        column_order.require_fit(model, inputs)
+        model.is_fitted = True
+    return fitted
 
 
 def load_all(
@@ -123,16 +123,30 @@ def load_all(
     *,
     preprocess: str | None = None,
     task: Task | None = None,
-    channels: Channels | None = None,
+    channels: str | None = None,
     shape: Sequence[int] | None = None,
+    kernels: Kernels | None = None,
     reading: Reading | None = None,
     labels: AnyLabels = None,
     classes: ClassNames | None = None,
 ) -> tuple[list[Model], Inputs]:
     if is_path(sources) or not hasattr(sources, "__iter__") or not (sources := list(sources)):
         raise InputError("The models are not a list. Give them as [first, second].")
-    models = [open_model(source, task, channels) for source in sources]
+    # Each model may be told where it takes its channels. One word for all is about the inputs.
+    sides = cast("list[Channels]", channels.split(",") if channels else [])
+    if len(sides) not in (0, 1, len(sources)):
+        raise InputError(f"--channels has {len(sides)} words. Give one, or one for each model.")
+    for_all = sides.pop() if 0 < len(sides) < len(sources) else None
+    pairs = itertools.zip_longest(sources, sides, fillvalue=for_all)
+    models = [open_model(source, task, side, shape, kernels) for source, side in pairs]
+    models = [with_channels(*pair) for pair in itertools.zip_longest(models, sides)]
+    given, labels = unbatched(given, labels)
     reading = dataclasses.replace(reading or Reading(), label_column=label_column(labels, given))
-    inputs = inputs_for(models, given, reading, channels, shape)
-    models = prepared_for(inputs, models, list(map(is_path, sources)), preprocess)
-    return models, with_labels(inputs, models[0], labels, classes, reading.decimal)
+    inputs = inputs_for(models, given, reading, for_all, shape)
+    inputs = column_order.in_models_order(inputs, models, reading)
+    unasked = [not getattr(model, "is_fitted", False) for model in models]
+    models = fitted_to(inputs, models, preprocess)
+    for model, is_unasked in zip(models, unasked, strict=True):
+        if is_unasked and rows.count(inputs.rows):
+            require_steady(model, inputs.sample(8))
+    return models, with_labels(inputs, models, labels, classes, reading.decimal)

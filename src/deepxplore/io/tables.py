@@ -85,10 +85,9 @@ def read_table(
     ignore: Sequence[str] = (),
     decimal: str | None = None,
     header: bool | None = None,
-    wanted: int | None = None,
     label: str | None = None,
 ) -> Table:
-    """`ignore` and `label` name columns that are no input. The model takes the `wanted` many."""
+    """`ignore` and `label` name columns that are no input."""
     sheet, ignore = Sheet(path), [*ignore, *filter(None, [label])]
     require_rows(path, head := sheet.head())
     left = int((head != "").any().argmax())
@@ -99,7 +98,7 @@ def read_table(
         names, after, head = head.iloc[0, :width].tolist(), after + 1, head.iloc[1:]
     else:
         headers.refuse_broken_rows(path, titles)
-    kept = headers.kept_columns(path, names, width, ignore, wanted)
+    kept = headers.kept_columns(path, names, width, ignore)
     point = decimal or _point(sheet, head.iloc[:, kept], after)
 
     mark = "." if point == sheet.separator else point
@@ -113,6 +112,7 @@ def read_table(
     table = table.iloc[:, left : left + width]
     shown = [(names and names[column]) or str(column + 1) for column in kept]
     values = _values(f"{path}, line", table.iloc[:, kept], shown, point)
+    headers.refuse_row_numbers(path, shown if names else [], values)
     _refuse_totals(path, table.drop(columns=table.columns[kept]), values)
     return Table(
         values,
@@ -123,18 +123,15 @@ def read_table(
     )
 
 
-def from_frame(
-    frame: pd.DataFrame,
-    ignore: Sequence[str] = (),
-    wanted: int | None = None,
-    label: str | None = None,
-) -> Table:
+def from_frame(frame: pd.DataFrame, ignore: Sequence[str] = (), label: str | None = None) -> Table:
     source, header = "The DataFrame", [str(name) for name in frame.columns]
     ignore = [*ignore, *filter(None, [label])]
-    kept = headers.kept_columns(source, header, len(header), ignore, wanted)
+    kept = headers.kept_columns(source, header, len(header), ignore)
     names = [header[column] for column in kept]
+    values = _values(f"{source}, row", frame.iloc[:, kept], names, ".")
+    headers.refuse_row_numbers(source, names, values)
     return Table(
-        _values(f"{source}, row", frame.iloc[:, kept], names, "."),
+        values,
         names,
         frame.iloc[:, headers.column_number(source, header, len(header), label)] if label else None,
     )

@@ -16,7 +16,12 @@ class Adaptable(Model):
     inventory: list[Layer]  # empty where the layers cannot be seen
     task: Task
     stated_task: Task | None
-    rescales: bool | None = None  # whether it takes raw pixels; None if that cannot be seen
+    preprocess_is_said = False
+    is_fitted = False  # whether it has been checked against the inputs in hand
+    # What the model itself shows of the values that it takes.
+    gain: float | None = None  # the factor by which its first layers rescale them
+    column_scales: tuple[Array, Array] | None = None  # the means and deviations it was fitted to
+    input_range: tuple[float, float] | None = None  # what a quantised input can hold
 
     @property
     def layers(self) -> list[Layer]:
@@ -38,21 +43,19 @@ class Adaptable(Model):
 
     def for_task(self, task: Task) -> Self:
         """The same model, with its output read as the `task` has it."""
-        if task == self.task:
-            return self
-        if self.stated_task:
+        if self.stated_task not in (None, task):
             raise InputError(
                 f"{self.name}: its task is given as '{self.stated_task}', and the oracle is for "
                 f"'{task}'. Change one of the two."
             )
-        other = self._copy()
+        other = copy.copy(self) if task == self.task else self._copy()
         other._set_task(task)
+        other.task_is_guessed = False
         return other
 
     def preprocessing(self, mode: str) -> Self:
         """The same model, expecting this of pixels."""
-        if mode == self.preprocess:
-            return self
-        other = self._copy()
+        other = copy.copy(self) if mode == self.preprocess else self._copy()
         other._set_preprocessing(mode)
+        other.preprocess_is_said = True
         return other

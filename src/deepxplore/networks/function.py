@@ -1,11 +1,11 @@
 """Any Python function from a batch of inputs to answers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from deepxplore.errors import InputError
-from deepxplore.networks.foreign import Foreign
+from deepxplore.networks.foreign import Foreign, Shape
 from deepxplore.networks.model import Task
 from deepxplore.rows import Array
 
@@ -13,18 +13,20 @@ from deepxplore.rows import Array
 class Function(Foreign):
     """It returns probabilities, logits or values; or, beside another model, each input's class."""
 
-    def __init__(
-        self, function: Callable[[Array], Array], name: str, preprocess: str, task: Task | None
-    ) -> None:
-        super().__init__(name, preprocess, task)
+    def __init__(self, function: Callable[[Array], Array], name: str, task: Task | None) -> None:
+        super().__init__(name, task)
         self.function = function
 
-    def preprocessed(self, inputs: Array) -> Array:
-        """With no preprocessing it gets the inputs in their own type, as a copy."""
-        return inputs.copy() if self.preprocess == "none" else super().preprocessed(inputs)
+    def shapes_for(self, shape: Shape, is_turned: bool) -> Iterator[Shape]:
+        if not is_turned:  # it was written for the inputs as they are
+            yield shape
 
-    def probes(self, sample: Array) -> list[Array]:
-        return [self.feed(sample)]  # it may not take what could be no input
+    def preprocessed(self, inputs: Array) -> Array:
+        """With no preprocessing it gets the inputs in their own type."""
+        return inputs if self.preprocess == "none" else super().preprocessed(inputs)
+
+    def probes(self, sample: Array) -> Array:
+        return self.feed(sample)  # it may not take what could be no input
 
     def run(self, feed: Array) -> Array:
         answers = np.asarray(self.function(feed))

@@ -1,11 +1,11 @@
 """What is asked of a Keras model before it is run."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from deepxplore.errors import InputError
 from deepxplore.networks.backend import keras, tf
-
-_RESCALERS = ("Rescaling", "Normalization", "Preprocess")
 
 
 def only_input(model: keras.Model, name: str) -> keras.KerasTensor:
@@ -20,17 +20,25 @@ def only_input(model: keras.Model, name: str) -> keras.KerasTensor:
             f"{name}: the model has {len(inputs)} inputs and {len(model.outputs)} "
             "outputs. Wrap it in a model with one input and one output."
         )
-    if None in inputs[0].shape[1:]:
-        raise InputError(
-            f"{name}: the input shape {inputs[0].shape[1:]} is not fixed. "
-            "Wrap the model: keras.Sequential([keras.Input(shape), model])."
-        )
     if "float" not in inputs[0].dtype:
         raise InputError(
             f"{name}: the input is {inputs[0].dtype}, which has no gradient. "
             "Save the model with a floating-point input."
         )
     return inputs[0]
+
+
+def fixed_shape(
+    stated: Sequence[int | None], given: Sequence[int] | None, name: str
+) -> tuple[int, ...]:
+    """The `given` shape fills in the sizes that the model leaves free."""
+    shape = tuple(stated if None not in stated else given or ())
+    if len(shape) != len(stated) or any(m not in (None, n) for n, m in zip(shape, stated)):  # noqa: B905
+        raise InputError(
+            f"{name}: the input shape {tuple(stated)} is not fixed. Give one that fits it with "
+            "--input-shape, or as `input_shape` to `load_model`."
+        )
+    return tuple(int(n or 0) for n in shape)
 
 
 def require_finite_weights(model: keras.Model, name: str) -> None:
@@ -43,15 +51,3 @@ def require_finite_weights(model: keras.Model, name: str) -> None:
                     f"{name}: its weights '{weight.path}' hold NaN or infinite values. "
                     "Train it again, or use an earlier checkpoint."
                 )
-
-
-def rescales(model: keras.Model) -> bool:
-    """Whether a rescaling layer comes before the first layer that has learnt anything."""
-    for layer in model.layers:
-        if type(layer).__name__ in _RESCALERS:
-            return True
-        if isinstance(layer, keras.Model) and rescales(layer):
-            return True
-        if layer.weights:
-            return False
-    return False

@@ -3,23 +3,23 @@
 import dataclasses
 import functools
 import hashlib
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from deepxplore import files, rows
 from deepxplore.errors import InputError, require_choice
-from deepxplore.networks import keras_checks, keras_layers, keras_preprocessing
+from deepxplore.networks import keras_checks, keras_layers, keras_preprocessing, keras_scales
 from deepxplore.networks.adaptable import Adaptable
 from deepxplore.networks.backend import Tensor, gpu_memory, keras, padded, tf, unpadded
 from deepxplore.networks.definition import DEEPXPLORE, Definition
 from deepxplore.networks.keras_outputs import Head
 from deepxplore.networks.model import (
     Channels,
+    NotFinite,
     Task,
     has_channels_first,
-    not_finite,
     require_shape,
 )
 from deepxplore.rows import Array, Rows
@@ -42,13 +42,15 @@ class Network(Adaptable):
     """A Keras model, with gradients and neurons.
 
     Args:
-        model: It has one floating-point input of fixed shape, and one output.
+        model: It has one floating-point input, and one output.
         name: What messages and suites call it; by default, the model's own name.
-        preprocess: What the model expects of pixels: none, unit, tf, torch or caffe.
+        preprocess: What the model expects of pixels: none, unit, tf, torch or caffe. It may be left
+            out if the model begins by rescaling them.
         regression: Short for `task="regression"`.
         task: `classes`, `multi-label` or `regression`. By default a search's oracle says, and
             without one the model's last layer and its loss do.
         channels: Whether they come `first` or `last` in an input. By default its layers say.
+        input_shape: Of one input, for a model that leaves some of its sizes free.
     """
 
     def __init__(
@@ -56,10 +58,11 @@ class Network(Adaptable):
         model: keras.Model,
         *,
         name: str | None = None,
-        preprocess: str = "none",
+        preprocess: str | None = None,
         regression: bool = False,
         task: Task | None = None,
         channels: Channels | None = None,
+        input_shape: Sequence[int] | None = None,
     ) -> None:
         if not isinstance(model, keras.Model):
             raise InputError(
@@ -67,22 +70,25 @@ class Network(Adaptable):
             )
         require_choice("task", task or "classes", Task)
         require_choice("channels", channels or "last", Channels)
-        self.model, self.name, self.preprocess = model, name or str(model.name), preprocess
+        self.model, self.name = model, name or str(model.name)
+        self.preprocess, self.preprocess_is_said = preprocess or "none", bool(preprocess)
         entry = keras_checks.only_input(model, self.name)
-        self.input_shape = tuple(entry.shape[1:])
+        self.input_shape = keras_checks.fixed_shape(entry.shape[1:], input_shape, self.name)
         self.sparse = bool(entry.sparse)
         # Sparse rows are multiplied with the first layer outside the graph; see `feed`.
         self._body = after_first_layer(model) if self.sparse else model
         fed = self._body.inputs[0]
         self.feed_spec = tf.TensorSpec(
-            (None, *fed.shape[1:]), "float64" if fed.dtype == "float64" else "float32"
+            (None, *(fed.shape[1:] if self.sparse else self.input_shape)),
+            "float64" if fed.dtype == "float64" else "float32",
         )
         self._compiled: dict[object, Callable[[Tensor], Tensor]] = {}
         keras_checks.require_finite_weights(model, self.name)
         self._probe(channels)
-        self.rescales = keras_checks.rescales(model)
         self.stated_task = "regression" if regression else task
         self._set_task(self.stated_task or self._head.likely_task)
+        is_shown = self._head.trained_for or self._head.squashing == "softmax"
+        self.task_is_guessed = not (self.stated_task or is_shown)
         first = model.layers[1] if len(model.layers) > 1 else None
         if isinstance(first, keras_preprocessing.PreprocessFeatures):
             self.encoding = first.encoding()
@@ -95,16 +101,6 @@ class Network(Adaptable):
         if self._is_binary:
             return "sigmoid"
         return "softmax" if self._head.squashing == "softmax" else "logits"
-
-    @property
-    def column_scales(self) -> tuple[Array, Array] | None:
-        """The mean and deviation that the model expects of each column of a table, if it says."""
-        if self.encoding:
-            return self.encoding["mean"], self.encoding["deviation"]
-        first = self.called[0] if self.called else None
-        if isinstance(first, keras.layers.Normalization) and first.axis:
-            return np.ravel(first.mean), np.sqrt(np.ravel(first.variance)) + 1e-9
-        return None
 
     def _probe(self, channels: Channels | None) -> None:
         shape = (_PROBE_ROWS, *self.feed_spec.shape[1:])
@@ -124,6 +120,9 @@ class Network(Adaptable):
         heard = zip(self.called, self.inventory, strict=True)
         working = [layer for layer, line in heard if line.left_out not in keras_layers.IDLE]
         self._head = Head.of(self.model, output, working)
+        given = np.asarray(keras_preprocessing.preprocess(probe, self.preprocess), np.float64)
+        self.gain = keras_scales.gain(calls, given)
+        self.column_scales = keras_scales.column_scales(calls, given)
 
     def _set_task(self, task: Task) -> None:
         if task == "multi-label" and self._head.squashing == "softmax":
@@ -203,8 +202,7 @@ class Network(Adaptable):
         if self.sparse:
             kernel, bias = self.first_layer
             return np.asarray(inputs.astype(np.float32) @ kernel + bias)
-        dense = inputs.toarray() if rows.is_sparse(inputs) else inputs
-        return np.asarray(dense, self.feed_spec.dtype.as_numpy_dtype)
+        return np.asarray(rows.dense(inputs), self.feed_spec.dtype.as_numpy_dtype)
 
     def _listen(
         self, feed: Tensor, alter: Callable[[int, Tensor], Tensor] | None = None
@@ -252,13 +250,9 @@ class Network(Adaptable):
         for batch in rows.batches(inputs, self.batch_size):
             (feed,) = padded(self.feed(batch))
             parts.append(compiled(tf.constant(feed)).numpy()[: rows.count(batch)])
-            if not np.isfinite(parts[-1]).all():
-                raise self.not_finite()
-        return np.concatenate(parts)
-
-    def not_finite(self) -> InputError:
-        """The error for a model that gives NaN or infinity."""
-        return not_finite(self)
+        if not np.isfinite(values := np.concatenate(parts)).all():
+            raise NotFinite(self, values)
+        return values
 
     def predict(self, inputs: Rows) -> Array:
         """Class probabilities, or a regressor's values: one row an input."""

@@ -47,9 +47,11 @@ class Head(NamedTuple):
     def likely_task(self) -> Task:
         if self.squashing == "softmax" or self.trained_for == "classes":
             return "classes"
+        if self.trained_for == "regression":
+            return "regression"
         if self.squashing == "sigmoid" or self.trained_for == "multi-label":
             return "multi-label" if self.width > 1 else "classes"
-        return "regression" if self.width == 1 or self.trained_for == "regression" else "classes"
+        return "regression" if self.width == 1 else "classes"
 
     def read(self, output: Tensor, before: Tensor | None, task: Task) -> tuple[Tensor, Tensor]:
         """Outputs and logits. A single output stands for two classes."""

@@ -38,18 +38,12 @@ class Slopes:
         slopes = tf.gradients(gradient, weights, tf.ones_like(feed), unconnected_gradients="zero")
         return tf.concat([result.outputs, *slopes], 1)
 
-    def _evaluate(self, inputs: Array) -> Array:
+    def __call__(self, inputs: Array) -> Array:
         parts = []
         for batch in rows.batches(inputs, self._rows):
             filled = self.network.feed(batch)[np.arange(self._rows) % len(batch)]
             parts.append(self._traced(tf.constant(filled)).numpy()[: len(batch)])
         return np.concatenate(parts)
-
-    def __call__(self, inputs: Array) -> Array:
-        values = self._evaluate(inputs)
-        if not np.isfinite(values[:, : self.network.output_size]).all():
-            raise self.network.not_finite()
-        return values
 
     def are_right(self) -> bool:
         """Whether they can be had, and agree with the gradient. A model's own gradient may not."""
@@ -57,7 +51,7 @@ class Slopes:
         probe = np.stack([rng.uniform(0, high, network.input_shape) for high in (1, 255)])
         weights = rng.normal(size=(len(probe), network.output_size))
         try:
-            slopes = self._evaluate(probe)[:, network.output_size : 2 * network.output_size]
+            slopes = self(probe)[:, network.output_size : 2 * network.output_size]
         except LookupError:  # a gradient that has no gradient
             return False
         gradient = rows.flat(network.gradient(probe, weights))

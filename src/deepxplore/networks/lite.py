@@ -1,49 +1,83 @@
 """A .tflite file, run by LiteRT. It answers, and has no gradient."""
 
 from pathlib import Path
+from typing import Literal, TypeAlias
 
 import numpy as np
 
 from deepxplore import files
-from deepxplore.errors import InputError
-from deepxplore.networks.foreign import Foreign, import_extra, in_batches_of
+from deepxplore.errors import InputError, require_choice
+from deepxplore.networks.foreign import Foreign, import_extra
 from deepxplore.networks.model import Task
 from deepxplore.rows import Array
 
+Kernels: TypeAlias = Literal["default", "builtin", "reference"]
+_RESOLVERS = {
+    "default": "AUTO",  # with XNNPACK
+    "builtin": "BUILTIN_WITHOUT_DEFAULT_DELEGATES",
+    "reference": "BUILTIN_REF",
+}
+
+
+def is_lite(path: Path) -> bool:
+    with path.open("rb") as file:
+        return path.suffix.lower() in (".tflite", ".lite") or file.read(8)[4:] == b"TFL3"
+
 
 class Lite(Foreign):
-    def __init__(self, path: Path, preprocess: str, task: Task | None) -> None:
+    def __init__(self, path: Path, task: Task | None, kernels: Kernels = "default") -> None:
+        require_choice("kernels", kernels, Kernels)
         runtime = import_extra("ai_edge_litert.interpreter", "tflite", str(path))
         try:
-            self._interpreter = runtime.Interpreter(model_content=path.read_bytes())
-            self._interpreter.allocate_tensors()
+            self._interpreter = runtime.Interpreter(
+                model_content=path.read_bytes(),
+                experimental_op_resolver_type=runtime.OpResolverType[_RESOLVERS[kernels]],
+            )
+            ends = self._interpreter.get_input_details(), self._interpreter.get_output_details()
+            if all(-1 not in each["shape_signature"][1:] for each in ends[0]):
+                self._interpreter.allocate_tensors()
         except (ValueError, RuntimeError) as error:
             raise InputError(f"{path}: LiteRT cannot run it ({error}). Export it again.") from error
-        ends = self._interpreter.get_input_details(), self._interpreter.get_output_details()
         if any(len(each) != 1 for each in ends):
             raise InputError(
                 f"{path}: it has {len(ends[0])} inputs and {len(ends[1])} outputs. Export it with "
                 "one of each."
             )
         (self._input,), (self._output,) = ends
-        self._rows, *shape = map(int, self._input["shape"])
-        self.own_shape, self.checksum = tuple(shape), files.sha256(path)
-        super().__init__(str(path), preprocess, task)
+        # In batches of the size that it was exported with, as it will run on its device.
+        self.rows_at_once = self.least_rows = int(self._input["shape"][0])
+        self.sizes = tuple(max(int(n), 0) for n in self._input["shape_signature"][1:])
+        self.kernels, self.checksum = kernels, files.sha256(path)
+        self._allocated: list[tuple[int, ...]] = []  # its copies share the interpreter, and this
+        scale, zero = self._input["quantization"]
+        if (dtype := np.dtype(self._input["dtype"])).kind in "iu":
+            low, high = (
+                (x - zero) * (scale or 1) for x in (np.iinfo(dtype).min, np.iinfo(dtype).max)
+            )
+            self.input_range = low, high
+        super().__init__(str(path), task)
+
+    def describe(self) -> dict[str, object]:
+        return super().describe() | {"kernels": self.kernels}
 
     def _quantised(self, feed: Array) -> Array:
-        dtype, (scale, zero) = np.dtype(self._input["dtype"]), self._input["quantization"]
-        if dtype.kind != "f":
-            possible = np.iinfo(dtype)
-            feed = np.clip(np.rint(feed / (scale or 1)) + zero, possible.min, possible.max)
-        return feed.astype(dtype)
-
-    def _invoke(self, batch: Array) -> Array:
-        self._interpreter.set_tensor(self._input["index"], batch)
-        self._interpreter.invoke()
-        return np.asarray(self._interpreter.get_tensor(self._output["index"]))
+        if self.input_range:
+            scale, zero = self._input["quantization"]
+            feed = np.rint(np.clip(feed, *self.input_range) / (scale or 1)) + zero
+        return feed.astype(self._input["dtype"])
 
     def run(self, feed: Array) -> Array:
-        """In batches of the size that it was exported with, as it will run on its device."""
-        outputs = in_batches_of(self._rows, self._invoke, self._quantised(feed)).astype(np.float32)
+        interpreter = self._interpreter
+        if self._allocated != [feed.shape]:
+            self._allocated.clear()
+            interpreter.resize_tensor_input(self._input["index"], feed.shape, strict=True)
+            interpreter.allocate_tensors()
+            self._allocated.append(feed.shape)
+        interpreter.reset_all_variables()  # a fused LSTM keeps its state between calls
+        interpreter.set_tensor(self._input["index"], self._quantised(feed))
+        interpreter.invoke()
         scale, zero = self._output["quantization"]
-        return np.asarray((outputs - zero) * (scale or 1))
+        outputs = interpreter.get_tensor(self._output["index"])
+        return np.asarray(
+            (outputs.astype(np.result_type(outputs, np.float32)) - zero) * (scale or 1)
+        )

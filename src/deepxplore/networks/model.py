@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -34,6 +34,8 @@ class Model(ABC):
         checksum: Of the weights. With it, the verifier tells a changed model from a broken suite.
         multi_label: Whether each output is the probability of a label of its own.
         channels_first: Whether an input's channels come first. Unless set, its shape decides.
+        class_names: The name of each output, if the model knows them.
+        column_names: The names of a table's columns in the order that it takes, if it knows them.
     """
 
     neurons = 0
@@ -41,6 +43,9 @@ class Model(ABC):
     checksum = ""
     multi_label = False
     channels_first: bool | None = None
+    class_names: tuple[str, ...] = ()
+    column_names: tuple[str, ...] = ()
+    task_is_guessed = False  # whether nothing but the look of its output tells what it does
     preprocess = "none"  # recorded in suites, for models that are loaded again from a file
     sparse = False  # whether it takes rows of bits as a sparse matrix
     # For a model whose first layer standardises a table: the columns of `Rules` that it uses.
@@ -79,6 +84,26 @@ class Model(ABC):
         """Whether the class implements `gradient`."""
         return type(self).gradient is not Model.gradient
 
+    def describe(self) -> dict[str, object]:
+        """What a suite records of the model."""
+        described = {"name": self.name, "checksum": self.checksum, "preprocess": self.preprocess}
+        return described | {"task": task_name(self), "outputs": self.output_size}
+
+
+class ModelFailure(InputError):
+    """A model has no answer, or no gradient, for inputs that are in order."""
+
+
+class NotFinite(ModelFailure):
+    """A model has given NaN or infinity. `values` has one input a row, and shows for which."""
+
+    def __init__(self, model: Model, values: Array) -> None:
+        super().__init__(
+            f"{model.name}: the model gives NaN or infinite values. "
+            "Check its weights, and that the inputs are preprocessed as in training."
+        )
+        self.values = values
+
 
 def has_channels_first(model: Model) -> bool:
     said = model.channels_first
@@ -89,11 +114,11 @@ def task_name(model: Model) -> Task:
     return "regression" if model.regression else "multi-label" if model.multi_label else "classes"
 
 
-def not_finite(model: Model) -> InputError:
-    return InputError(
-        f"{model.name}: the model gives NaN or infinite values. "
-        "Check its weights, and that the inputs are preprocessed as in training."
-    )
+def answers_of(model: Model, outputs: Array) -> Array:
+    """A class, a set of labels as booleans, or values; the last axis is the outputs'."""
+    if model.regression:
+        return outputs
+    return outputs > 0.5 if model.multi_label else np.asarray(outputs.argmax(axis=-1))
 
 
 def require_shape(model: Model, inputs: Rows) -> None:
@@ -104,28 +129,69 @@ def require_shape(model: Model, inputs: Rows) -> None:
         )
 
 
-def checked(model: Model, method: str, values: Array, shape: tuple[int, ...]) -> Array:
-    """What one of the model's methods returned, unless it cannot be right."""
-    values = np.asarray(values, np.float32)
+def _called(model: Model, method: str, *arguments: Any) -> Array:
+    try:
+        return np.asarray(getattr(model, method)(*arguments))
+    except InputError:
+        raise
+    except Exception as error:  # a user's model may raise anything
+        raise failure(model, error) from error
+
+
+def failure(model: Model, error: Exception) -> ModelFailure:
+    cause = " ".join(str(error).split())[:400]
+    return ModelFailure(
+        f"{model.name}: it failed on an input ({type(error).__name__}: {cause}). Mend the model, "
+        "or keep a search to what it takes with --bounds or --rules."
+    )
+
+
+def _require_result(model: Model, method: str, values: Array, shape: tuple[int, ...]) -> None:
     if values.shape != shape:
         raise InputError(
             f"{model.name}: `{method}` returned shape {values.shape}. Make it return {shape}."
         )
+
+
+def checked(model: Model, method: str, values: Array, shape: tuple[int, ...]) -> Array:
+    """What a method returned for the model, unless it cannot be right."""
+    values = np.asarray(values, np.float32)
+    _require_result(model, method, values, shape)
     if not np.isfinite(values).all():
-        raise not_finite(model)
+        raise NotFinite(model, values)
     return values
 
 
-def outputs_of(models: Sequence[Model], inputs: Rows) -> Array:
-    """What the models predict, as (row, model, output)."""
-    outputs = np.empty((rows.count(inputs), len(models), models[0].output_size), np.float32)
+def asked(model: Model, method: str, shape: tuple[int, ...], *arguments: Any) -> Array:
+    """What one of the model's own methods returns, which must have this shape."""
+    return checked(model, method, _called(model, method, *arguments), shape)
+
+
+def raw_outputs(models: Sequence[Model], inputs: Rows, dtype: type = np.float32) -> Array:
+    """What the models predict, as (row, model, output), with any NaN or infinity left in."""
+    outputs: Array = np.empty((rows.count(inputs), len(models), models[0].output_size), dtype)
     for index, model in enumerate(models):
         require_shape(model, inputs)
         for start in range(0, len(outputs), model.batch_size):
             part = slice(start, start + model.batch_size)
-            shape = (len(outputs[part]), model.output_size)
-            outputs[part, index] = checked(model, "predict", model.predict(inputs[part]), shape)
+            try:
+                values = _called(model, "predict", inputs[part])
+            except NotFinite as error:
+                values = error.values
+            _require_result(model, "predict", values, outputs[part, index].shape)
+            outputs[part, index] = values
     return outputs
+
+
+def finite(models: Sequence[Model], outputs: Array) -> Array:
+    for index in np.flatnonzero(~np.isfinite(outputs).all(axis=(0, 2))).tolist():
+        raise NotFinite(models[index], outputs)
+    return outputs
+
+
+def outputs_of(models: Sequence[Model], inputs: Rows) -> Array:
+    """What the models predict, as (row, model, output)."""
+    return finite(models, raw_outputs(models, inputs))
 
 
 def require_comparable(models: Sequence[Model]) -> None:
@@ -145,6 +211,13 @@ def require_comparable(models: Sequence[Model]) -> None:
                     f"{first.name} and {other.name} have different {what}: {theirs} and {ours}. "
                     "Compare models for one task. If they are, name it with --task."
                 )
+    for what in ("class", "column"):
+        stating = {getattr(x, f"{what}_names"): x.name for x in models}
+        if len(named := [name for names, name in stating.items() if names]) > 1:
+            raise InputError(
+                f"{named[0]} and {named[1]} state different {what} names, or another order of "
+                "them. Compare models that were fitted to the same."
+            )
 
 
 def require_gradients(models: Sequence[Model], seeds: Rows) -> None:
@@ -159,11 +232,9 @@ def require_gradients(models: Sequence[Model], seeds: Rows) -> None:
     for model in steering:
         inputs = seeds[: min(model.batch_size, 16)]
         # Unequal weights, since the sum of the outputs may be constant by design.
-        weights = np.ones_like(outputs_of([model], inputs)[:, 0]) * np.linspace(
-            1, 2, model.output_size
-        )
-        if not np.any(model.gradient(inputs, weights.astype(np.float32))):
-            raise InputError(
+        weights = np.tile(np.linspace(1, 2, model.output_size), (rows.count(inputs), 1))
+        if not np.any(_called(model, "gradient", inputs, weights.astype(np.float32))):
+            raise ModelFailure(
                 f"{model.name}: the output has no gradient with respect to the input. Remove "
                 "rounding, argmax and stop_gradient from the model, and check the preprocessing."
             )

@@ -2,58 +2,90 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from types import ModuleType
+from typing import Any
 
 import numpy as np
 
 from deepxplore import files
 from deepxplore.errors import InputError
-from deepxplore.networks.foreign import Foreign, Shape, import_extra, in_batches_of
+from deepxplore.networks.foreign import Foreign, import_extra
 from deepxplore.networks.model import Task
+from deepxplore.networks.stated_labels import by_labels, names_of
 from deepxplore.rows import Array
 
 _TYPES = {"float": "float32", "double": "float64"}
+_LABELS = ("tensor(int64)", "tensor(string)")
+
+
+def _weights_beside(message: Any) -> Iterator[str]:
+    """The files that any tensor names, in whatever graph or attribute it stands."""
+    for field, value in message.ListFields():
+        if field.name == "external_data":
+            yield from (entry.value for entry in value if entry.key == "location")
+        elif field.message_type:
+            for each in [value] if hasattr(value, "ListFields") else value:
+                yield from _weights_beside(each)
+
+
+def _classes(onnx: ModuleType, graph: Any) -> list[Any]:
+    """Where scikit-learn's converter lists them: in a table, or in the last node that has them."""
+    listed = [
+        onnx.numpy_helper.to_array(x).tolist() for x in graph.initializer if x.name == "classes"
+    ]
+    attributes = (each for node in reversed(graph.node) for each in node.attribute)
+    listed += [onnx.helper.get_attribute_value(x) for x in attributes if "classlabels" in x.name]
+    return [x.decode() if isinstance(x, bytes) else x for x in next(filter(None, listed), [])]
 
 
 class Onnx(Foreign):
-    def __init__(self, path: Path, preprocess: str, task: Task | None) -> None:
-        runtime = import_extra("onnxruntime", "onnx", str(path))
+    def __init__(self, path: Path, task: Task | None) -> None:
+        runtime, onnx = (import_extra(x, "onnx", str(path)) for x in ("onnxruntime", "onnx"))
         options = runtime.SessionOptions()
         options.log_severity_level = 4  # its errors are raised too
         # Threads that spin between runs would take the cores from the other model.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         try:
             self._session = runtime.InferenceSession(path, options, ["CPUExecutionProvider"])
+            stored = onnx.load(path, "protobuf", load_external_data=False)
         except Exception as error:  # each of its causes has a class of its own
             raise InputError(
                 f"{path}: ONNX Runtime cannot run it ({error}). Export it again."
             ) from error
-        inputs = self._session.get_inputs()
-        # scikit-learn's exports give the label as well as the probabilities.
-        outputs = [x for x in self._session.get_outputs() if x.type.startswith("tensor(")]
-        outputs = [x for x in outputs if "int64" not in x.type]
-        if len(inputs) != 1 or len(outputs) != 1:
+        inputs, outputs = self._session.get_inputs(), self._session.get_outputs()
+        self._labels = [x.name for x in outputs if x.type in _LABELS]
+        self._scores = [x.name for x in outputs if x.type not in _LABELS]
+        if len(inputs) != 1 or len(self._scores) != 1:
             raise InputError(
-                f"{path}: it has {len(inputs)} inputs and {len(outputs)} outputs that are tensors "
-                "of scores. Export it with one of each."
+                f"{path}: it has {len(inputs)} inputs and {len(self._scores)} outputs of scores. "
+                "Export it with one of each."
             )
-        self._input, self._output = inputs[0].name, outputs[0].name
+        self._input, self._classes = inputs[0].name, _classes(onnx, stored.graph)
         kind = inputs[0].type.removeprefix("tensor(").removesuffix(")")
         self._dtype = np.dtype(_TYPES.get(kind, kind))
-        rows, *self._sizes = (n if isinstance(n, int) and n > 0 else 0 for n in inputs[0].shape)
-        self._rows = rows or 1  # dynamic quantisation would let one row change another's answer
-        self.own_shape = tuple(self._sizes) if all(self._sizes) else None
-        self.checksum = files.sha256(path)
-        super().__init__(str(path), preprocess, task)
-
-    def shapes_for(self, shape: Shape) -> Iterator[Shape]:
-        if len(shape) == len(self._sizes) > 1 and self._sizes[0] == shape[-1] != shape[0]:
-            yield (shape[-1], *shape[:-1])
-        yield shape
-
-    def _invoke(self, batch: Array) -> Array:
-        return np.asarray(self._session.run([self._output], {self._input: batch})[0])
+        if self._dtype.kind in "iu":
+            self.input_range = np.iinfo(self._dtype).min, np.iinfo(self._dtype).max
+        if inputs[0].shape:
+            rows, *sizes = (n if isinstance(n, int) and n > 0 else 0 for n in inputs[0].shape)
+            self.least_rows, self.sizes = rows or 1, tuple(sizes)
+        self.rows_at_once = self.least_rows  # as it will run where inputs come one at a time
+        if self._labels:
+            self.class_names = names_of(self._classes)
+        elif any(node.op_type.endswith("Regressor") for node in stored.graph.node):
+            self.own_task = "regression"
+        parts = [path, *(path.parent / name for name in sorted({*_weights_beside(stored)}))]
+        checksums = list(map(files.sha256, parts))
+        self.checksum = checksums[0] if len(parts) == 1 else files.digest(checksums)
+        super().__init__(str(path), task)
 
     def run(self, feed: Array) -> Array:
-        if self._dtype.kind != "f":
-            feed = np.clip(np.rint(feed), np.iinfo(self._dtype).min, np.iinfo(self._dtype).max)
-        return in_batches_of(self._rows, self._invoke, feed.astype(self._dtype))
+        feed = np.clip(np.rint(feed), *self.input_range) if self.input_range else feed
+        wanted, given = [*self._scores, *self._labels], {self._input: feed.astype(self._dtype)}
+        scores, *others = self._session.run(wanted, given)
+        if isinstance(scores, list):  # a ZipMap, with a dictionary for each input
+            scores = np.array([[each[own] for own in self._classes] for each in scores])
+        labels = next((each for each in others if each.size == len(feed)), None)
+        if labels is None:
+            return np.asarray(scores)
+        classes = self._classes or range(max(scores.size // len(feed), 2))
+        return by_labels(self.name, labels, classes, scores)

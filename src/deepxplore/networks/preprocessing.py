@@ -39,7 +39,8 @@ class Preprocessing(NamedTuple):
         return np.flip(values, self.axis) if self.reverses else values
 
     def apply(self, pixels: Array) -> Array:
-        return np.asarray((self._ordered(pixels.astype(np.float32)) - self.mean) / self.scale)
+        values = pixels.astype(np.result_type(pixels.dtype, np.float32))
+        return np.asarray((self._ordered(values) - self.mean) / self.scale)
 
     def gradient(self, upstream: Array) -> Array:
         """By the pixels, given that by what `apply` returns."""

@@ -2,11 +2,12 @@
 
 import functools
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from deepxplore.errors import InputError
 from deepxplore.networks.adaptable import Adaptable
+from deepxplore.networks.estimator import Estimator
 from deepxplore.networks.function import Function
 from deepxplore.networks.model import Channels, Model, Task
 from deepxplore.rows import Array
@@ -29,6 +30,7 @@ def as_model(
     task: Task | None = None,
     name: str | None = None,
     channels: Channels | None = None,
+    shape: Sequence[int] | None = None,
 ) -> Model:
     """It is read for the `task`, if that is known. A user's `Model` says for itself."""
     if isinstance(model, Adaptable):
@@ -40,18 +42,22 @@ def as_model(
     if _is_of(model, "keras", "Model"):
         from deepxplore.networks.keras_network import Network
 
-        return Network(model, name=name, task=task, channels=channels)
+        return Network(model, name=name, task=task, channels=channels, input_shape=shape)
     name = name or getattr(model, "__name__", type(model).__name__)
+    if _is_of(model, "torch.export", "ExportedProgram"):
+        model = cast(Any, model).module()
     if _is_of(model, "torch", "nn", "Module"):
         from deepxplore.networks.torch_network import TorchNetwork
 
-        return TorchNetwork(cast(Any, model), name, "none", task)
-    if not callable(model):
-        raise InputError(
-            f"{name}: this is not a model. Give a Keras or PyTorch model, a function, a `Model`, "
-            "or the path of a .keras, .h5, .tflite or .onnx file."
-        )
-    return Function(model, name, "none", task)
+        return TorchNetwork(cast(Any, model), name, task)
+    if callable(model):
+        return Function(model, name, task)
+    if hasattr(model, "predict"):
+        return Estimator(model, name, task)
+    raise InputError(
+        f"{name}: this is not a model. Give a Keras or PyTorch model, a fitted estimator, a "
+        "function, a `Model`, or the path of a .keras, .h5, .tflite or .onnx file."
+    )
 
 
 def with_layers(model: Model) -> Adaptable:

@@ -4,85 +4,98 @@ import contextlib
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import nn
 
 from deepxplore.networks.definition import Definition, Layer
 
-# The module's path, the module, and what it took and gave.
-Listener = Callable[[str, nn.Module, Any, torch.Tensor], None]
-
-_WHOLE = (nn.MultiheadAttention,)  # it uses its inner layer's weights, and never calls it
 _NOT_NEURONS = {
     "reshapes": ("Flatten", "Unflatten", "Identity", "Upsampl", "Pixel", "ZeroPad", "ConstantPad",
                  "ReflectionPad", "ReplicationPad", "CircularPad"),
     "drops out": ("Dropout", "AlphaDropout", "FeatureAlphaDropout"),
+    "rescales": ("Quant", "DeQuant"),
 }  # fmt: skip
 _CHANNELS_FIRST = ("Conv", "BatchNorm", "GroupNorm", "InstanceNorm", "Pool")
 _CHANNELS_LAST = (nn.Linear, nn.LayerNorm, nn.RNNBase, nn.MultiheadAttention, nn.Embedding)
+# The modules below these names work on a layer's weights, or watch it.
+_HELPERS = {"parametrizations", "weight_fake_quant", "activation_post_process"}
 
 
-def _leaves(module: nn.Module, path: str = "") -> Iterator[tuple[str, nn.Module]]:
-    children = [] if isinstance(module, _WHOLE) else list(module.named_children())
-    if not children:
-        yield path or type(module).__name__, module
-    for name, child in children:
-        yield from _leaves(child, f"{path}.{name}" if path else name)
+class Call(NamedTuple):
+    path: str
+    module: nn.Module
+    given: Any
+    output: torch.Tensor
 
 
 @contextlib.contextmanager
-def listening(model: nn.Module, listener: Listener) -> Iterator[None]:
-    """The listener is called at once, before a later module can change the output in place."""
+def listening(model: nn.Module, listener: Callable[[Call], object]) -> Iterator[None]:
+    """Hear each module that calls no other, before a later one can change its output in place."""
+    started: list[nn.Module] = []
 
     def hook_for(path: str) -> Callable[..., None]:
         def hook(module: nn.Module, inputs: tuple[Any, ...], output: Any) -> None:
             first = output[0] if isinstance(output, tuple) else output
-            if isinstance(first, torch.Tensor):
-                listener(path, module, inputs[0] if inputs else None, first)
+            if started[-1] is module and isinstance(first, torch.Tensor):
+                listener(Call(path, module, inputs[0] if inputs else None, first))
 
         return hook
 
-    distinct = {id(module): (path, module) for path, module in reversed(list(_leaves(model)))}
     with contextlib.ExitStack() as hooks:
-        for path, module in distinct.values():
-            if not isinstance(module, torch.jit.ScriptModule):  # which takes no hooks
-                hooks.enter_context(module.register_forward_hook(hook_for(path)))
+        for path, module in model.named_modules():
+            is_whole = not path and any(name not in _HELPERS for name, _ in model.named_children())
+            is_scripted = isinstance(module, torch.jit.ScriptModule)  # which takes no hooks
+            if not (is_whole or is_scripted or _HELPERS & {*path.split(".")}):
+                before = module.register_forward_pre_hook(lambda own, _: started.append(own))
+                hooks.enter_context(before)
+                after = module.register_forward_hook(hook_for(path or type(module).__name__))
+                hooks.enter_context(after)
         yield
 
 
-class Inventory:
-    """A listener that describes each call, made on so many `rows`."""
+def _why_idle(call: Call) -> str:
+    kind = type(call.module)
+    if kind.__module__.startswith("torch."):
+        named = (why for why, kinds in _NOT_NEURONS.items() if kind.__name__.startswith(kinds))
+        return next((f"only {why}" for why in named), "")
+    passes_on = call.given is call.output and not getattr(call.module, "inplace", False)
+    return "only drops out" if passes_on else ""
 
-    def __init__(self, rows: int) -> None:
-        self.rows, self.lines, self._seen = rows, list[Layer](), Counter[str]()
-        self._channels_first = {4: True, 5: True}  # by the number of axes, as last seen
 
-    def __call__(self, path: str, module: nn.Module, given: Any, output: torch.Tensor) -> None:
-        kind, axes = type(module).__name__, output.ndim
-        self._seen[path] += 1
+def inventory(model: nn.Module, run: Callable[[int], object]) -> tuple[list[Layer], list[int]]:
+    """A line for each call, and the axis of its output that counts the inputs.
+
+    `run` puts so many inputs through the model. The axis is the one that grows with them.
+    """
+    two, three = list[Call](), list[tuple[int, ...]]()
+    with listening(model, two.append):
+        run(2)
+    with listening(model, lambda call: three.append(tuple(call.output.shape))):
+        run(3)
+    if len(two) != len(three):  # it loops over its inputs
+        return [], []
+    lines, batch_axes, seen = [], [], Counter[str]()
+    channels_first = {4: True, 5: True}  # by the number of axes, as last seen
+    for call, larger in zip(two, three, strict=True):
+        kind, sizes = type(call.module).__name__, tuple(call.output.shape)
         if any(word in kind for word in _CHANNELS_FIRST):
-            self._channels_first[axes] = True
-        elif isinstance(module, _CHANNELS_LAST) and not kind.endswith("2d"):
-            self._channels_first[axes] = False
-        name = path if self._seen[path] == 1 else f"{path}#{self._seen[path]}"
-        first, why = (
-            self._channels_first.get(axes, False),
-            self._why_left_out(module, given, output),
-        )
-        self.lines.append(Layer(name, kind, tuple(output.shape[1:]), first, why))
-
-    def _why_left_out(self, module: nn.Module, given: Any, output: torch.Tensor) -> str:
-        if type(module).__module__.startswith("torch."):
-            for reason, kinds in _NOT_NEURONS.items():
-                if type(module).__name__.startswith(kinds):
-                    return f"only {reason}"
-        elif given is output and not getattr(module, "inplace", False):
-            return "only drops out"
-        if output.shape[:1] != (self.rows,) or not output.is_floating_point():
-            return "no activation for each input"
-        return "one unit cannot be scaled" if math.prod(output.shape[1:]) == 1 else ""
+            channels_first[len(sizes)] = True
+        elif isinstance(call.module, _CHANNELS_LAST) and not kind.endswith("2d"):
+            channels_first[len(sizes)] = False
+        grown = [n for n, pair in enumerate(zip(sizes, larger, strict=False)) if pair == (2, 3)]
+        axis, why = (grown or [0])[0], _why_idle(call)
+        shape = (*sizes[:axis], *sizes[axis + 1 :])
+        if len(grown) != 1 or not call.output.is_floating_point():
+            why = why or "no activation for each input"
+        elif math.prod(shape) == 1:
+            why = why or "one unit cannot be scaled"
+        seen[call.path] += 1
+        name = call.path if seen[call.path] == 1 else f"{call.path}#{seen[call.path]}"
+        lines.append(Layer(name, kind, shape, channels_first.get(len(sizes), False), why))
+        batch_axes.append(axis)
+    return lines, batch_axes
 
 
 def read(definition: Definition, layer: Layer, output: torch.Tensor) -> torch.Tensor:

@@ -1,10 +1,6 @@
 """A PyTorch module, with gradients and neurons, run on its own device."""
 
-import contextlib
-import hashlib
-import itertools
-import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -12,110 +8,103 @@ import torch
 from torch import nn
 
 from deepxplore import rows
-from deepxplore.errors import InputError
-from deepxplore.layout import looks_channels_first
-from deepxplore.networks import torch_layers
+from deepxplore.networks import torch_layers, torch_weights
 from deepxplore.networks.definition import DEEPXPLORE, Definition
-from deepxplore.networks.foreign import Foreign, Shape
-from deepxplore.networks.model import Task
+from deepxplore.networks.foreign import Foreign
+from deepxplore.networks.model import Model, ModelFailure, Task
+from deepxplore.networks.torch_modes import judging
 from deepxplore.rows import Array, Rows
 
 _VALUES_IN_A_BATCH = {"cpu": 2**25, "cuda": 2**28}
 
 
+def _exported_input(module: nn.Module) -> torch.Tensor | None:
+    """The stand-in for its input that a module of `torch.export` keeps."""
+    nodes = module.graph.nodes if isinstance(module, torch.fx.GraphModule) else ()
+    return next((node.meta.get("val") for node in nodes if node.op == "placeholder"), None)
+
+
+def _held(module: nn.Module) -> list[torch.Tensor]:
+    held = [*module.parameters(), *module.buffers()]
+    if not held and isinstance(module, torch.jit.ScriptModule):  # frozen, it has only constants
+        values = (x.output().toIValue() for x in module.graph.findAllNodes("prim::Constant"))
+        held = [each for each in values if isinstance(each, torch.Tensor) and each.ndim]
+    return held
+
+
 class TorchNetwork(Foreign):
-    def __init__(self, module: nn.Module, name: str, preprocess: str, task: Task | None) -> None:
-        stated = getattr(module, "pretrained_cfg", {}).get("input_size")  # timm's models say it
-        super().__init__(name, preprocess, task)
-        self.module, self.input_shape = module, tuple(stated or ())
-        tensors = itertools.chain(module.parameters(), module.buffers())
-        first = next((x for x in tensors if x.is_floating_point()), torch.zeros(0))
+    def __init__(self, module: nn.Module, name: str, task: Task | None) -> None:
+        if (example := _exported_input(module)) is not None:
+            count, *sizes = (n if isinstance(n, int) else 0 for n in example.shape)
+            self.sizes, self.least_rows = tuple(sizes), count or 1
+            self.rows_at_once = count or self.rows_at_once
+        super().__init__(name, task)
+        self.module, self.checksum = module, torch_weights.checksum(module, name)
+        if stated := getattr(module, "pretrained_cfg", {}).get("input_size"):  # timm's say it
+            self.input_shape = tuple(stated)
+        held = _held(module)
+        first = next((x for x in held if x.is_floating_point()), torch.zeros(0))
         self.device, self.dtype = first.device, first.dtype
-        total = hashlib.sha256()
-        for key, tensor in module.state_dict().items():
-            if isinstance(tensor, torch.Tensor):
-                values = (tensor.dequantize() if tensor.is_quantized else tensor).cpu()
-                if values.isnan().any():
-                    raise InputError(f"{name}: its weights '{key}' hold NaN. Train it again.")
-                total.update(values.reshape(-1).contiguous().view(torch.uint8).numpy().data)
-        self.checksum = total.hexdigest()
-
-    def shapes_for(self, shape: Shape) -> Iterator[Shape]:
-        convolves = any("Conv" in type(each).__name__ for each in self.module.modules())
-        turned = (shape[-1], *shape[:-1])
-        if convolves and len(shape) == 3 and not looks_channels_first(shape):
-            yield turned
-        yield from dict.fromkeys([shape, (1, *shape), turned, (math.prod(shape),)])
-
-    @contextlib.contextmanager
-    def _judging(self) -> Iterator[None]:
-        """In evaluation mode, and without TF32, whose rounding would change answers."""
-        was_training = {module: module.training for module in self.module.modules()}
-        flags = (torch.backends.cuda.matmul, torch.backends.cudnn)
-        allowed = [each.allow_tf32 for each in flags]
-        self.module.eval()
-        try:
-            for each in flags:
-                each.allow_tf32 = False
-            yield
-        finally:
-            for each, was_allowed in zip(flags, allowed, strict=True):
-                each.allow_tf32 = was_allowed
-            for module, training in was_training.items():
-                module.training = training
+        self._is_for_inference = any(each.is_inference() for each in held)
+        kinds = [type(each).__module__ for each in module.modules()]
+        self._is_quantised = "quantized" in f"{kinds} {getattr(module, 'inlined_graph', '')}"
 
     def _tensor(self, values: Array) -> torch.Tensor:
         return torch.tensor(values, dtype=self.dtype, device=self.device)
 
     def _forward(self, feed: torch.Tensor) -> torch.Tensor:
-        with self._judging():
-            output = self.module(feed.clone())  # its first layer may work in place
+        output = self.module(feed.clone())  # its first layer may work in place
         if isinstance(output, Mapping):  # such as Hugging Face's
             output = output.get("logits", next(iter(output.values())))
         output = output[0] if isinstance(output, tuple | list) else output
-        if len(output) != len(feed):
+        if len(feed) > 1 and len(output) != len(feed):
             raise ValueError(f"it gives {len(output)} answers for {len(feed)} inputs")
-        return output.reshape(len(feed), -1).float()
+        return output.reshape(len(feed), -1).to(torch.promote_types(output.dtype, torch.float32))
 
     def run(self, feed: Array) -> Array:
-        with torch.no_grad():
+        with judging(self.module, self.device):
             return np.asarray(self._forward(self._tensor(feed)).cpu())
 
-    def _probe(self, sample: Array) -> None:
-        super()._probe(sample)
-        inventory = torch_layers.Inventory(2)
-        with torch_layers.listening(self.module, inventory):
-            self.run(self.feed(sample[[0, -1]]))
-        self.inventory, self.neurons = inventory.lines, sum(x.neurons for x in inventory.lines)
+    def _probe(self, sample: Array, peer: Model | None) -> None:
+        super()._probe(sample, peer)
+        self.inventory, self._batch_axes = [], list[int]()
+        if self.sizes is None:  # an exported module has operations, and no layers
+            first = self.feed(sample[:1])
+            self.inventory, self._batch_axes = torch_layers.inventory(
+                self.module, lambda count: self.run(first.repeat(count, 0))
+            )
+        self.neurons = sum(layer.neurons for layer in self.inventory)
         room = _VALUES_IN_A_BATCH.get(self.device.type, 2**25)
-        self.batch_size = int(np.clip(room // (sum(x.units for x in inventory.lines) + 1), 2, 1024))
+        values = sum(layer.units for layer in self.inventory) or 64 * sample[0].size
+        self.batch_size = int(np.clip(room // values, 2, 1024))
 
     def _neurons(self, feed: torch.Tensor, definition: Definition) -> torch.Tensor:
-        lines, parts = iter(self.inventory), []
+        lines, parts = zip(self.inventory, self._batch_axes, strict=True), []
 
-        def hear(path: str, module: nn.Module, given: Any, output: torch.Tensor) -> None:
-            if not (layer := next(lines)).left_out:
-                parts.append(torch_layers.read(definition, layer, output))
+        def hear(call: torch_layers.Call) -> None:
+            layer, axis = next(lines)
+            if not layer.left_out:
+                parts.append(torch_layers.read(definition, layer, call.output.movedim(axis, 0)))
 
         with torch_layers.listening(self.module, hear):
             self._forward(feed)
         return torch.cat(parts, 1)
 
     def activations(self, inputs: Rows, definition: Definition = DEEPXPLORE) -> Array:
-        parts = [np.zeros((0, sum(map(definition.size, self.layers))), np.float32)]
-        with torch.no_grad():
-            for batch in rows.batches(inputs, self.batch_size):
-                parts.append(
-                    self._neurons(self._tensor(self.feed(batch)), definition).cpu().numpy()
-                )
-        return np.concatenate(parts)
+        def read(feed: Array) -> Array:
+            with judging(self.module, self.device):
+                return np.asarray(self._neurons(self._tensor(feed), definition).cpu())
+
+        parts = [self.in_batches(read, self.feed(x)) for x in rows.batches(inputs, self.batch_size)]
+        nothing = np.zeros((0, sum(map(definition.size, self.layers))), np.float32)
+        return np.concatenate([nothing, *parts])
 
     def _logits(self, feed: torch.Tensor) -> torch.Tensor:
         if self.regression or self.squashing == "none":
             logits = self._forward(feed)
         else:
             calls: list[tuple[nn.Module, Any]] = []
-            with torch_layers.listening(self.module, lambda *call: calls.append(call[1:3])):
+            with torch_layers.listening(self.module, lambda x: calls.append((x.module, x.given))):
                 output = self._forward(feed)
             if calls and isinstance(calls[-1][0], nn.Softmax | nn.Sigmoid):
                 logits = calls[-1][1].reshape(output.shape).float()
@@ -126,19 +115,27 @@ class TorchNetwork(Foreign):
         return torch.cat([-logits / 2, logits / 2], 1) if self.is_binary else logits
 
     def _gradient(self, inputs: Rows, weights: Array, of_neurons: bool) -> Array:
-        with torch.enable_grad(), self._judging():
-            feed = self._tensor(self.feed(inputs)).requires_grad_()
-            values = self._neurons(feed, Definition("raw")) if of_neurons else self._logits(feed)
-            if not values.requires_grad:
-                return np.zeros(inputs.shape, np.float32)
-            total = (values * torch.tensor(np.array(weights), device=values.device)).sum()
-            (gradient,) = torch.autograd.grad(total, feed, materialize_grads=True)
-        return self.gradient_by_inputs(gradient.float().cpu().numpy())
+        if self._is_for_inference:
+            raise ModelFailure(
+                f"{self.name}: it was made under torch.inference_mode, so it has no gradient. "
+                "Make or load it outside that block."
+            )
+
+        def by_feed(fed: Array, own_weights: Array) -> Array:
+            with judging(self.module, self.device, with_gradient=True):
+                feed, raw = self._tensor(fed).requires_grad_(), Definition("raw")
+                values = self._neurons(feed, raw) if of_neurons else self._logits(feed)
+                if not values.requires_grad:
+                    return np.zeros(fed.shape, np.float32)
+                total = (values * torch.tensor(own_weights, device=values.device)).sum()
+                (gradient,) = torch.autograd.grad(total, feed, materialize_grads=True)
+            return np.asarray(gradient.float().cpu())
+
+        return self.gradient_by_inputs(self.in_batches(by_feed, self.feed(inputs), weights))
 
     @property
     def has_gradient(self) -> bool:
-        """PyTorch's quantised modules have none."""
-        return not any(".quantized" in type(each).__module__ for each in self.module.modules())
+        return not self._is_quantised
 
     def gradient(self, inputs: Rows, weights: Array) -> Array:
         return self._gradient(inputs, weights, of_neurons=False)

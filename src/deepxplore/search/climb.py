@@ -8,14 +8,14 @@ import numpy as np
 from deepxplore import rows
 from deepxplore.constraints.base import Constraint, Walk
 from deepxplore.constraints.draws import Draws, keys
-from deepxplore.networks.model import Model
+from deepxplore.networks.model import Model, NotFinite
 from deepxplore.rows import Array, Rows
 from deepxplore.search.blocks import Candidates
 from deepxplore.search.objectives.base import Aim, Evaluation, Objective
 from deepxplore.search.oracles import Oracle
 from deepxplore.search.settings import Settings
 from deepxplore.search.state import Attempts, Finished
-from deepxplore.suites.suite import DISPUTED, FAILED, FOUND
+from deepxplore.suites.suite import DISPUTED, FAILED, FOUND, NOT_FINITE
 
 
 class Climb:
@@ -128,7 +128,14 @@ class Climb:
         """Judge each row's input, then move the rows that go on. Returns those and the rest."""
         aimed = replace(batch, goals=self._draw_goals(batch, candidates))
         inputs = self._inputs(aimed)
-        result = self.evaluate(aimed, inputs)
+        try:
+            result = self.evaluate(aimed, inputs)
+        except NotFinite as error:
+            if len(error.values) != len(batch):  # it is not about these rows
+                raise
+            return self._without(
+                batch, np.asarray(~np.isfinite(rows.flat(error.values)).all(axis=1))
+            )
         aimed = self._learn_seeds(aimed, inputs, result)
 
         agreed, outputs = aimed.outcome != DISPUTED, result.outputs
@@ -154,6 +161,13 @@ class Climb:
         if len(going):
             going = self._move(going, result.leads[~over], result.gradient[~over])
         return going, finished
+
+    def _without(self, batch: Attempts, is_lost: Array) -> tuple[Attempts, Finished]:
+        """The rows to which a model has no answer end there. The rest are judged again."""
+        lost = replace(batch, outcome=np.full(len(batch), NOT_FINITE)).take(is_lost)
+        return batch.take(~is_lost), Finished(
+            lost, self.blank_outputs(len(lost)), np.zeros(len(lost))
+        )
 
     def _move(self, batch: Attempts, leads: Array, gradient: Array) -> Attempts:
         draws = Draws(batch.key, batch.steps)

@@ -1,12 +1,13 @@
 """The outer loop: keep the batch full, record the attempts that finish, and make the suite."""
 
+import contextlib
 import dataclasses
 from typing import TypeVar
 
 import numpy as np
 
-from deepxplore import fast_paths
-from deepxplore.networks.model import outputs_of, task_name
+from deepxplore import fast_paths, files
+from deepxplore.networks.model import NotFinite, outputs_of
 from deepxplore.rows import Array, Rows
 from deepxplore.search.blocks import Blocks
 from deepxplore.search.climb import Climb
@@ -14,7 +15,15 @@ from deepxplore.search.progress import Progress
 from deepxplore.search.shrinking import shrink
 from deepxplore.search.state import Attempts, Finds, Finished, Outcomes
 from deepxplore.subclasses import identity, overrides
-from deepxplore.suites.suite import ATTEMPT_FIELDS, FAILED, FOUND, ROW_FIELDS, Suite, Unfinished
+from deepxplore.suites.suite import (
+    ATTEMPT_FIELDS,
+    FAILED,
+    FOUND,
+    NOT_FINITE,
+    ROW_FIELDS,
+    Suite,
+    Unfinished,
+)
 
 _MOST_STEPS_UNRECORDED = 8  # a find may roll back the blocks that run ahead, so it cannot wait long
 _LONGEST_WAIT = 128  # steps; nor does any find wait for seeds that may take thousands of steps
@@ -51,7 +60,9 @@ class Run:
             self.batch, finished = self.climb.advance(
                 self.batch, candidates, self.progress.step_limit
             )
-            if finished:
+            if finished and (finished.attempts.outcome == NOT_FINITE).all():  # with no last pass
+                self._record(_outcomes(finished.attempts), self.finds[0])
+            elif finished:
                 self.finished.append(finished)
         # Finds are shrunk and profiled many at a time, unless the next seeds are waiting for them.
         self._steps_unrecorded += bool(self.finished)
@@ -123,7 +134,8 @@ class Run:
         if not is_found.any():
             return outcomes, self.finds[0]
         found = finished.take(is_found)
-        found = shrink(self.climb, found) if shrinking else found
+        with contextlib.suppress(NotFinite):  # they are finds as they are
+            found = shrink(self.climb, found) if shrinking else found
         outcomes.passes[is_found] = found.attempts.passes
         finds = self._finds(found)
         if not self.method.keeps_lost:
@@ -183,7 +195,7 @@ class Run:
         made = self._in_order(outcomes)
         stale_from = (self.blocks and self.blocks.stale_from) or self.progress.end
         stands = np.isin(made.number, recorded) & (made.number < stale_from)
-        mark = Unfinished("", np.where(stands, made.number, -1))
+        mark = Unfinished(np.where(stands, made.number, -1))
         return dataclasses.replace(self._suite(made, self._in_order(finds)), unfinished=mark)
 
     def _in_order(self, parts: list[Recorded]) -> Recorded:
@@ -203,14 +215,12 @@ class Run:
 
     def _suite(self, outcomes: Outcomes, finds: Finds) -> Suite:
         oracle, constraint = self.climb.oracle, self.climb.constraint
+        models = self.climb.models
+        names = files.shortened([model.name for model in models])
         own_answers = {"own_answers": True} if overrides(oracle, "answers") else {}
         return Suite(
             settings=self.settings.describe(),
-            models=[
-                {"name": each.name, "checksum": each.checksum, "preprocess": each.preprocess}
-                | {"task": task_name(each), "outputs": each.output_size}
-                for each in self.climb.models
-            ],
+            models=[x.describe() | {"name": y} for x, y in zip(models, names, strict=True)],
             oracle=identity(oracle, oracle.describe(), "answers", "disputed", "apart", "found")
             | own_answers,
             constraint=identity(constraint, constraint.describe(), "move", "valid", "place"),

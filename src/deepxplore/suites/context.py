@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from deepxplore import files
 from deepxplore.io.load import Inputs
 from deepxplore.networks.model import Model, outputs_of
 from deepxplore.rows import Array
@@ -14,7 +15,7 @@ from deepxplore.suites.suite import DISPUTED, Disputes, Suite
 def with_names(suite: Suite, seeds: Inputs) -> Suite:
     return dataclasses.replace(
         suite,
-        seed_names=seeds.names,
+        seed_names=tuple(files.shortened(seeds.names, 2)),  # with their class folders
         seed_lines=seeds.lines,
         labels=seeds.labels,
         class_names=seeds.class_names,

@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from deepxplore import files
 from deepxplore.io import png
 from deepxplore.suites import examples, wording
 from deepxplore.suites.pages import render_page
 from deepxplore.suites.suite import Suite
-from deepxplore.suites.triage import KINDS, has_values
+from deepxplore.suites.triage import KINDS, has_values, sources_of
 
 FEWEST_CARDS, CARDS_OF_A_GROUP = 60, 6  # a suite with few groups shows more of each
 FEATURES_SHOWN = 6
@@ -149,16 +150,26 @@ class Gallery:
 
 def short_names(suite: Suite) -> list[str]:
     """The models' file names where those tell them apart; else their paths, or their numbers."""
-    names = [model["name"] for model in suite.models]
+    names = files.shortened([model["name"] for model in suite.models])
     forms = ([Path(name).name for name in names], names)
     numbered = [f"{name} ({number})" for number, name in enumerate(names)]
     return next((form for form in forms if len(set(form)) == len(names)), numbered)
+
+
+def about_suite(suite: Suite) -> str:
+    sentence = wording.outcome(suite.summary())
+    if len(lost := suite.not_finite()):
+        sentence += (
+            f" A model gave NaN or infinity on or near {wording.counted(len(lost), 'seed')}: "
+            f"{wording.listed(sources_of(suite, lost))}."
+        )
+    return sentence
 
 
 def gallery_page(suite: Suite, name: str) -> str:
     return render_page(
         Path(__file__).parent / "templates/gallery.html",
         name=name,
-        summary=wording.outcome(suite.summary()),
+        summary=about_suite(suite),
         gallery=Gallery(suite, short_names(suite)),
     )

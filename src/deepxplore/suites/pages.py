@@ -7,6 +7,7 @@ from typing import Any
 
 import jinja2
 
+from deepxplore import files
 from deepxplore.io import png
 
 _SHARED = (
@@ -29,6 +30,20 @@ def template_at(path: Path) -> jinja2.Template:
 
 def render_page(template: Path, **values: Any) -> str:
     return template_at(template).render(values)
+
+
+def is_page_of(path: Path, job: str) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return f'<meta name="job" content="{job}">'.encode() in file.read(600)
+
+
+def write_page(path: Path, page: str, job: str, force: bool) -> None:
+    files.require_own(path, is_page_of(path, job), force)
+    files.write_text(
+        path, page.replace("<title>", f'<meta name="job" content="{job}">\n<title>', 1)
+    )
 
 
 def card(example: Mapping[str, Any]) -> dict[str, Any]:

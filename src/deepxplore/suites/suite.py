@@ -1,6 +1,7 @@
 """The suite: what a search found, what it tried, and the HDF5 file that holds both."""
 
 import dataclasses
+import hashlib
 import io
 import json
 import os
@@ -19,9 +20,9 @@ from deepxplore.errors import InputError, require_version
 from deepxplore.rows import Array, Rows
 from deepxplore.suites.triage import triage
 
-FORMAT_VERSION = 3
-FOUND, FAILED, DISPUTED = 0, 1, 2
-OUTCOMES = ("found", "failed", "disputed")
+FORMAT_VERSION = 4
+FOUND, FAILED, DISPUTED, NOT_FINITE = 0, 1, 2, 3
+OUTCOMES = ("found", "failed", "disputed", "not finite")
 
 ROW_FIELDS = (
     "seeds", "inputs", "seed_index", "target", "steps", "seed_predictions", "predictions",
@@ -44,7 +45,6 @@ class Disputes(NamedTuple):
 class Unfinished(NamedTuple):
     """What a search needs to go on from a suite."""
 
-    search: str  # a digest of its models, seeds and settings
     number: Array  # of each attempt in the search's order; -1 for one that is to be made again
 
 
@@ -74,7 +74,7 @@ class Suite:
         neurons: For each model, the goal that was drawn for the last step.
         parameters: The constraint's own, such as `rectangle`.
         attempts: One row for each seed tried: `seed_index`, `target`, `outcome` (0 found, 1 failed,
-            2 disputed already), `steps`, `passes` and `first_apart`.
+            2 disputed already, 3 NaN or infinity), `steps`, `passes` and `first_apart`.
         model_passes: How many inputs the search really put through the models. It depends on what
             they had seen before, so it is not saved, and is None for a suite that was loaded.
         seed_names: For seeds that came from picture files, the name of each.
@@ -86,6 +86,7 @@ class Suite:
         confidences: For each found input, the probability that each model gives to its own answer.
         disputes: The `seed_index`, `inputs`, `predictions` and `confidences` of the seeds on which
             the models disagreed already. Like `confidences`, it is None until the search has ended.
+        job: A digest of what made it. A file is replaced only by the job that wrote it.
     """
 
     settings: dict[str, Any]
@@ -113,6 +114,7 @@ class Suite:
     column_names: tuple[str, ...] = ()
     confidences: Array | None = None
     disputes: Disputes | None = None
+    job: str = ""
 
     def __len__(self) -> int:
         return len(self.seed_index)
@@ -128,12 +130,21 @@ class Suite:
             "seed_steps": int(self.attempts["passes"].sum()),
         }
 
+    def not_finite(self) -> Array:
+        """The index of each seed on which, or near which, a model gave NaN or infinity."""
+        return np.unique(self.attempts["seed_index"][self.attempts["outcome"] == NOT_FINITE])
+
     def to_frame(self) -> pd.DataFrame:
         """A line for each seed in dispute and each find, in the order and groups of the gallery."""
         return triage(self)
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the suite to `path` as an HDF5 file, whole or not at all."""
+    def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
+        """Write the suite to `path` as an HDF5 file, whole or not at all.
+
+        Without `force`, it replaces no file but a suite of the same search.
+        """
+        if os.path.lexists(path) and not force:
+            files.require_own(Path(path), job_at(Path(path)) == job_of(self), force)
         files.write_bytes(Path(path), self.to_bytes())
 
     def to_bytes(self) -> bytes:
@@ -141,6 +152,7 @@ class Suite:
         content = io.BytesIO()
         with h5py.File(content, "w") as file:
             file.attrs["format_version"] = FORMAT_VERSION
+            file.attrs["job"] = self.job
             for name in ("settings", "models", "oracle"):
                 file.attrs[name] = as_json(getattr(self, name))
             arrays = {k: v for k, v in self.constraint.items() if isinstance(v, np.ndarray)}
@@ -165,7 +177,6 @@ class Suite:
                     _write(file, name, values)
             if self.unfinished:
                 _write(file, "unfinished", self.unfinished.number)
-                file["unfinished"].attrs["search"] = self.unfinished.search
         return content.getvalue()
 
     @classmethod
@@ -186,8 +197,10 @@ class Suite:
                 fields |= {name: _read(file[name]) for name in _OPTIONAL if name in file}
                 if (held := file.get("disputes")) is not None:
                     fields["disputes"] = Disputes(*(_read(held[x]) for x in Disputes._fields))
+                fields["job"] = file.attrs.get("job", "")
                 if (mark := file.get("unfinished")) is not None:
-                    fields["unfinished"] = Unfinished(mark.attrs["search"], _read(mark))
+                    fields["unfinished"] = Unfinished(_read(mark))
+                    fields["job"] = mark.attrs.get("search", fields["job"])  # up to version 3
                 return cls(
                     **fields,
                     **{name: _read(file[name]) for name in ROW_FIELDS},
@@ -200,6 +213,18 @@ class Suite:
             raise InputError(
                 f"{path}: not a suite, or a damaged one ({error}). Generate it again."
             ) from error
+
+
+def job_of(suite: Suite) -> str:
+    """A suite that names none is known by its content."""
+    return suite.job or hashlib.sha256(suite.to_bytes()).hexdigest()
+
+
+def job_at(path: Path) -> str | None:
+    try:
+        return job_of(Suite.load(path))
+    except InputError:
+        return None
 
 
 def merge(shards: Sequence[Suite]) -> Suite:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from deepxplore import rows
+from deepxplore import files, rows
 from deepxplore.rows import Array
 from deepxplore.suites.wording import answers
 
@@ -15,12 +15,13 @@ if TYPE_CHECKING:
 KINDS = ("disputed", "found")
 
 
-def source_of(suite: "Suite", seed_index: int) -> str:
+def sources_of(suite: "Suite", seed_index: Array) -> list[str]:
+    """Each seed's file, line or row."""
     if suite.seed_names:
-        return suite.seed_names[seed_index]
+        return files.shortened([suite.seed_names[each] for each in seed_index], 2)
     if suite.seed_lines is not None:
-        return f"line {suite.seed_lines[seed_index]}"
-    return f"row {seed_index}"
+        return [f"line {line}" for line in suite.seed_lines[seed_index]]
+    return [f"row {each}" for each in seed_index]
 
 
 def has_values(suite: "Suite") -> bool:
@@ -45,7 +46,7 @@ def _highest(predictions: Array) -> Array:
 def _lines(
     suite: "Suite", kind: str, index: Array, predictions: Array, confidences: Array | None
 ) -> pd.DataFrame:
-    sources = [source_of(suite, each) for each in index]
+    sources = sources_of(suite, index)
     lines = pd.DataFrame(
         {"kind": kind, "row": np.arange(len(index)), "source": sources, "seed_index": index}
     )

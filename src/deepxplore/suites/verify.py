@@ -11,11 +11,12 @@ from deepxplore.errors import InputError
 from deepxplore.margins import margin
 from deepxplore.networks.model import Model, Task, outputs_of, require_comparable
 from deepxplore.rows import Array, Rows
-from deepxplore.suites.suite import FOUND, ROW_FIELDS, Suite
+from deepxplore.suites.suite import DISPUTED, FOUND, ROW_FIELDS, Suite
 from deepxplore.suites.validity import RULES, within_epsilon
 
 # A regressor's answer moves this much with the batch size and the machine.
 _ROUNDING = 1e-3
+_ORACLES = ("classes", "multi-label", "tolerance", "steering")
 
 RowCheck = Callable[[Rows, Rows], Array]
 
@@ -30,6 +31,7 @@ class Verification:
     unchecked: list[str]  # custom constraints and oracles that no check was given for
     other_models: list[str]  # models whose weights are not the ones that the suite names
     answers: Array | None = None  # the models', for each stored input
+    disputes: int = 0  # of the seeds that were in dispute, those that are not shown to be settled
 
     @property
     def ok(self) -> bool:
@@ -57,8 +59,9 @@ def verify(suite: Suite, models: Sequence[Model], check: RowCheck | None = None)
     if problems := list(_bookkeeping(suite)):
         return Verification(np.zeros(len(suite), bool), problems, problems, [], other_models)
 
-    if not len(suite) and not all(model.output_size for model in models):  # none has been asked yet
-        return Verification(np.zeros(0, bool), [], [], [], other_models)
+    disputes = len(np.unique(suite.attempts["seed_index"][suite.attempts["outcome"] == DISPUTED]))
+    if not all(model.output_size for model in models):  # the suite holds nothing to ask them
+        return Verification(np.zeros(0, bool), [], [], [], other_models, None, disputes)
     _require_same_task(suite, models)
     outputs = outputs_of(models, suite.inputs)
     before, after = (
@@ -73,7 +76,7 @@ def verify(suite: Suite, models: Sequence[Model], check: RowCheck | None = None)
     )
     are_stored = _same(after, suite.predictions) & _same(before, suite.seed_predictions)
     passed = {"the stored predictions are not the models' answers": are_stored}
-    if _built_in(suite.oracle) in ("classes", "multi-label", "tolerance", "steering"):
+    if _built_in(suite.oracle) in _ORACLES:
         differs = _differ(suite.oracle, after)
         is_close = _differ(suite.oracle, after, -1) & ~_differ(suite.oracle, after, 1)
         passed["the models already disagree on the seed"] = ~_differ(suite.oracle, before, 1)
@@ -98,7 +101,10 @@ def verify(suite: Suite, models: Sequence[Model], check: RowCheck | None = None)
         answers = _answers(outputs_of(models, held.inputs), held.predictions)
         if not (are_stored := _same(answers, held.predictions)).all():
             problems.append(_name_rows("a seed in dispute has other answers", are_stored))
-    return Verification(differs, damage + problems, damage, unchecked, other_models, after)
+        if _built_in(suite.oracle) in _ORACLES:
+            disputes = int(_differ(suite.oracle, answers).sum())
+    problems = damage + problems
+    return Verification(differs, problems, damage, unchecked, other_models, after, disputes)
 
 
 def _name_rows(cause: str, passed: Array) -> str:

@@ -24,6 +24,12 @@ def counted(count: int, one: str, several: str = "") -> str:
     return f"{count:,} {one if count == 1 else several or one + 's'}"
 
 
+def listed(names: Sequence[str], most: int = 10) -> str:
+    return ", ".join(names[:most]) + (
+        f" and {len(names) - most:,} more" if len(names) > most else ""
+    )
+
+
 def outcome(counts: Mapping[str, int]) -> str:
     """Of a suite's `summary`."""
     sentence = f"Found {counts['found']:,} differences from {counts['seeds']:,} seeds."

@@ -66,13 +66,13 @@ class Results:
     def _trial_files(self) -> list[Path]:
         return sorted(self.folder.glob("trials/*/[!.]*.csv*"))
 
-    def _stored(self, dataset: str) -> list[Path]:
+    def stored(self, dataset: str) -> list[Path]:
         return [path for path in self._trial_files if path.name.partition(".")[0] == dataset]
 
     @functools.cached_property
     def earlier(self) -> bool:
         """Whether the whole run was made under the earlier protocol, whose rules then apply."""
-        paths = (path for dataset in self.ready for path in self._stored(dataset))
+        paths = (path for dataset in self.ready for path in self.stored(dataset))
         return "protocol" not in self._run and FORMAT_VERSION not in map(version_of, paths)
 
     @functools.cached_property
@@ -90,7 +90,7 @@ class Results:
 
     def outdated(self, dataset: str) -> list[Path]:
         """Trials of the earlier protocol that are left in a newer run. They are never judged."""
-        return list(filter(self._is_outdated, self._stored(dataset)))
+        return list(filter(self._is_outdated, self.stored(dataset)))
 
     def holds(self, name: str) -> bool:
         """Whether this file of the run belongs in this folder."""

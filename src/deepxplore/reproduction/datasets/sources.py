@@ -13,9 +13,9 @@ from typing import TypedDict
 
 from deepxplore import files
 from deepxplore.errors import InputError
+from deepxplore.locks import locked
 from deepxplore.reproduction.datasets.download import Downloader, Failed
 from deepxplore.reproduction.datasets.pin import Commit, Pin
-from deepxplore.reproduction.locks import locked
 
 WRONG_BYTES = "the download does not have the pinned checksum"
 

@@ -13,11 +13,16 @@ from pydantic import TypeAdapter
 from pydantic_core import to_jsonable_python
 
 from deepxplore import files
+from deepxplore.locks import locked
 from deepxplore.reproduction.checkpoints import Checkpoints
-from deepxplore.reproduction.locks import locked
 from deepxplore.reproduction.pipeline.code_digest import code_digest
 from deepxplore.reproduction.pipeline.job import EVALUATIONS, READ, TRAININGS, WRITTEN, Job, Spec
-from deepxplore.reproduction.pipeline.provenance import PROVENANCE_VERSION, checksums, environment
+from deepxplore.reproduction.pipeline.provenance import (
+    PROVENANCE_VERSION,
+    checksums,
+    environment,
+    without_paths,
+)
 
 
 def parameters(spec: Spec) -> dict[str, Any]:
@@ -80,6 +85,6 @@ def execute(
             "outputs": checksums(results, outputs),
             "seconds": round(time.perf_counter() - started, 1),
         }
-        files.write_record(record, provenance | environment(gpu), PROVENANCE_VERSION)
+        files.write_record(record, without_paths(provenance) | environment(gpu), PROVENANCE_VERSION)
         for leftover in scratch.glob("*/"):
             files.remove(leftover)

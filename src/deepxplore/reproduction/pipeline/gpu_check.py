@@ -31,7 +31,7 @@ def _twin(number: int) -> Network:
     shared, own = np.random.default_rng(0), np.random.default_rng([0, number + 1])
     shapes = [values.shape for values in model.get_weights()]
     model.set_weights([shared.normal(0, 0.1, x) + own.normal(0, 0.01, x) for x in shapes])
-    return Network(model, name=f"twin{number}")
+    return Network(model, name=f"twin{number}", preprocess="none")
 
 
 def fixed_search(device: str) -> Outcome:

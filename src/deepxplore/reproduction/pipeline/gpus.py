@@ -1,6 +1,7 @@
 """Which GPUs TensorFlow can use, and one of them for each job."""
 
 import contextlib
+import importlib.metadata
 import itertools
 import os
 import shutil
@@ -10,8 +11,8 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from deepxplore.errors import InputError
-from deepxplore.reproduction.locks import locked
+from deepxplore.errors import InputError, notice
+from deepxplore.locks import locked
 
 VISIBLE = "CUDA_VISIBLE_DEVICES"
 SHARED = "DEEPXPLORE_GPUS"  # tells a run's jobs which GPUs they share out; a cluster does it itself
@@ -31,6 +32,18 @@ print(len(gpus))
 """
 
 
+def _cause(said: str) -> str:
+    builds = {
+        x.name for x in importlib.metadata.distributions() if "nvidia-cudnn" in (x.name or "")
+    }
+    if len(builds) > 1:
+        return (
+            f"{' and '.join(sorted(builds))} overwrite each other's files. Install the extras "
+            "`gpu` and `torch` in separate environments."
+        )
+    return next(filter(None, reversed(said.splitlines())), "it lists none.")[-400:]
+
+
 def usable_gpus() -> list[str]:
     """Their names for CUDA_VISIBLE_DEVICES. TensorFlow is asked only where there is a driver."""
     visible = os.environ.get(VISIBLE)
@@ -40,6 +53,8 @@ def usable_gpus() -> list[str]:
     command = [sys.executable, "-c", PROBE]
     done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
     count = 0 if done.returncode else int(done.stdout.split()[-1])
+    if not count:
+        notice(f"there is an NVIDIA driver, but TensorFlow can use no GPU: {_cause(done.stderr)}")
     return (visible.split(",") if visible else [str(n) for n in range(count)])[:count]
 
 

@@ -4,7 +4,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from deepxplore.errors import InputError
-from deepxplore.reproduction.locks import locked
+from deepxplore.locks import locked
 
 
 def lock_results(results: Path) -> ExitStack:

@@ -9,14 +9,15 @@ import subprocess
 import sys
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
-from deepxplore import fast_paths, files
+from deepxplore import __version__, fast_paths, files
 from deepxplore.reproduction import packed
 
 PROVENANCE_VERSION = 1
 LARGE_FILE = 2**25  # bytes
 _PACKAGES = (
-    "deepxplore", "tensorflow", "keras", "keras-hub", "numpy", "pandas", "scipy", "pillow",
+    "tensorflow", "keras", "keras-hub", "numpy", "pandas", "scipy", "pillow",
     "matplotlib", "h5py", "snakemake",
 )  # fmt: skip
 
@@ -44,6 +45,17 @@ def checksums(results: Path, paths: Iterable[Path]) -> dict[str, str]:
         packed.as_recorded(file.relative_to(results).as_posix()): _checksum(results, file)
         for file in found
     }
+
+
+def without_paths(value: Any) -> Any:
+    """A record as it can be passed on, with no absolute path in it."""
+    if isinstance(value, dict):
+        return {without_paths(key): without_paths(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(without_paths, value))
+    if not isinstance(value, str):
+        return value
+    return Path(value).name if Path(value).is_absolute() else files.without_folders(value)
 
 
 def _commit() -> str | None:
@@ -74,7 +86,7 @@ def _peak_megabytes() -> int | None:
 
 
 def environment(gpu: str | None) -> dict[str, object]:
-    packages = {"python": platform.python_version()}
+    packages = {"python": platform.python_version(), "deepxplore": __version__}
     for name in _PACKAGES:
         try:
             packages[name] = importlib.metadata.version(name)

@@ -1,26 +1,26 @@
 """A small copy of a run that can be passed on: no data, weights or suites, and no photograph."""
 
-import shutil
 from pathlib import Path
 
 from deepxplore import files
 from deepxplore.errors import InputError
 from deepxplore.reproduction import packed
 from deepxplore.reproduction.audit.results import PUBLISHED, PUBLISHED_VERSION, Results
+from deepxplore.reproduction.pipeline.provenance import PROVENANCE_VERSION, without_paths
 from deepxplore.reproduction.pipeline.recheck import recheck
 from deepxplore.reproduction.pipeline.redraw import redraw
 
 
-def _with_others_pictures(results: Results) -> list[str]:
-    """Only MNIST's pictures are known to be free to pass on."""
-    return sorted(
-        {
-            dataset
-            for name in ("differences_examples", "comparison_examples")
-            for dataset, examples in results.each(name)
-            if dataset != "mnist" and examples.seed_png.notna().any()
-        }
-    )
+def _with_others_inputs(results: Results) -> list[str]:
+    """No input of the user's own is passed on, and of pictures only MNIST's, which are free."""
+    own = {name for name, each in results.datasets.items() if each.get("own")}
+    pictured = {
+        dataset
+        for name in ("differences_examples", "comparison_examples")
+        for dataset, examples in results.each(name)
+        if dataset != "mnist" and examples.seed_png.notna().any()
+    }
+    return sorted({*results.withheld, *own, *pictured})
 
 
 def publish(folder: Path, destination: Path) -> None:
@@ -30,15 +30,20 @@ def publish(folder: Path, destination: Path) -> None:
     # The copy has no suites, so this is the last chance to verify them.
     if problems := recheck(results).problems:
         raise InputError(f"{folder}: {problems[0]}. Mend what `deepxplore audit {folder}` lists.")
-    withheld = sorted({*results.withheld, *_with_others_pictures(results)})
     with files.atomic(destination) as draft:
-        files.write_record(draft / PUBLISHED, {"pictures_withheld": withheld}, PUBLISHED_VERSION)
-        shutil.copyfile(folder / "run.json", draft / "run.json")
-        copy, records = Results(draft), results.provenance()
-        outputs = [name for job in records.values() for name in job["outputs"]]
-        trials = [name for name in outputs if name.startswith("trials/") and copy.holds(name)]
-        for name in (*trials, *(f"provenance/{job}.json" for job in records)):
-            source = packed.as_stored(folder / name)
-            packed.copy(source, draft / source.relative_to(folder))
+        mark = {"pictures_withheld": _with_others_inputs(results)}
+        files.write_record(draft / PUBLISHED, mark, PUBLISHED_VERSION)
+        run = files.read_record(folder / "run.json", 1)
+        files.write_record(draft / "run.json", without_paths(run), 1)
+        copy = Results(draft)
+        for job, record in results.provenance().items():
+            if "run.json" in record["outputs"]:
+                record["outputs"]["run.json"] = files.sha256(draft / "run.json")
+            path = draft / f"provenance/{job}.json"
+            files.write_record(path, without_paths(record), PROVENANCE_VERSION)
+            for name in record["outputs"]:
+                if name.startswith("trials/") and copy.holds(name):
+                    source = packed.as_stored(folder / name)
+                    packed.copy(source, draft / source.relative_to(folder))
         redraw(draft)
         files.remove(draft / ".checkpoints")

@@ -27,7 +27,11 @@ def closing_summary(results: Path, started: float) -> str:
                 lines.append(f"{name}: {sources}; {status['weights']} [{status['weights_basis']}]")
                 lines += _failed_downloads(results, name)
             else:
-                lines.append(f"{name}: NOT RUN. {status['reason']}. Then run the same command.")
+                whole = results / "sources" / f"{name}.json"  # which has any path in full
+                why = (files.read_record(whole, STATUS_VERSION) if whole.exists() else status).get(
+                    "reason"
+                )
+                lines += [f"{name}: NOT RUN. {why}. Then run the same command."] * bool(why)
     report = results / "report.html"
     if report.exists() and report.stat().st_mtime >= started:
         if (results / "claims.csv").exists():  # a run of the earlier protocol has none

@@ -13,7 +13,7 @@ from deepxplore import rows
 from deepxplore.constraints.base import BuiltIn, Constraint, Walk, has_own_moves, variant
 from deepxplore.constraints.features import Features
 from deepxplore.constraints.pictures import Dirt, Occlusion, Unconstrained
-from deepxplore.networks.model import Model, outputs_of
+from deepxplore.networks.model import Model, raw_outputs
 from deepxplore.rows import Array, Rows
 from deepxplore.search.methods.strong import GuidedOcclusion, Strong, best_corners, box_sums
 from deepxplore.subclasses import built_in_base
@@ -142,9 +142,13 @@ def are_near_twins(models: Sequence[Model], seeds: Rows, constraint: Constraint)
     can_step = built_in_base(constraint) in _VARIANTS and not has_own_moves(constraint)
     if len(models) != 2 or models[0].regression or not can_step:
         return False
-    if not all(model.has_gradient for model in models):
-        return True  # only where the one changes its answer is anything known of the other
-    outputs = np.clip(outputs_of(models, seeds[:_PROBED_SEEDS]), 1e-30, None)
+    # Of a model with no gradient, something is known only where the other changes its answer.
+    return not all(model.has_gradient for model in models) or almost_agree(models, seeds)
+
+
+def almost_agree(models: Sequence[Model], seeds: Rows) -> bool:
+    """Whether two classifiers' answers lead by nearly the same."""
+    outputs = np.clip(np.nan_to_num(raw_outputs(models, seeds[:_PROBED_SEEDS])), 1e-30, None)
     if models[0].multi_label:
         leads = np.log(outputs / np.maximum(1 - outputs, 1e-7))
     else:

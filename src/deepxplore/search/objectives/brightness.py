@@ -11,6 +11,7 @@ import numpy as np
 from deepxplore import rows
 from deepxplore.networks.keras_network import Network
 from deepxplore.networks.keras_slopes import Slopes
+from deepxplore.networks.model import finite
 from deepxplore.rows import Array
 from deepxplore.search.memo import Memo, keys_of, memo_of
 from deepxplore.search.objectives.base import Aim, Evaluation, Terms
@@ -50,7 +51,7 @@ class BrightnessObjective(ComposedObjective):
         read = [x.read(inputs, keys, aim.neurons[:, n]) for n, x in enumerate(self.readers)]
         values, passes = np.stack([part for part, _ in read], 1), max(count for _, count in read)
         outputs, slopes, neuron_slopes = values[..., :size], values[..., size:-1], values[..., -1]
-        direction, leads, weights = self.weigh(outputs, aim)
+        direction, leads, weights = self.weigh(finite(self.models, outputs), aim)
         if weights is None:
             return Evaluation(outputs, leads, np.zeros(inputs.shape, np.float32), direction, passes)
         slope = (weights * slopes).sum(axis=(1, 2)) + (aim.pulls * neuron_slopes).sum(axis=1)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import logit, softmax
 
-from deepxplore.networks.model import Model, checked, outputs_of
+from deepxplore.networks.model import Model, asked, outputs_of
 from deepxplore.rows import Array, Rows
 from deepxplore.search.objectives.base import SOFTNESS, Aim, Evaluation, Terms
 from deepxplore.search.oracles import Oracle
@@ -97,9 +97,7 @@ class ComposedObjective:
         total = np.zeros(inputs.shape, np.float32)
         for index, model in enumerate(self.models):
             if model.has_gradient:
-                total += checked(
-                    model, "gradient", model.gradient(inputs, weights[:, index]), total.shape
-                )
+                total += asked(model, "gradient", total.shape, inputs, weights[:, index])
             total += self.pull(index, inputs, aim)
         return total if self.columns is None else total[:, self.columns]
 
@@ -109,5 +107,5 @@ class ComposedObjective:
         if not (model.neurons and aim.pulls[:, index].any()):
             return 0.0
         chosen = np.arange(model.neurons) == aim.neurons[:, index, None]
-        gradient = model.neuron_gradient(inputs, chosen * aim.pulls[:, index, None])
-        return checked(model, "neuron_gradient", gradient, inputs.shape)
+        weights = chosen * aim.pulls[:, index, None]
+        return asked(model, "neuron_gradient", inputs.shape, inputs, weights)

@@ -11,6 +11,7 @@ from deepxplore.networks.keras_fast.convolutions import faster_stage, thin_stage
 from deepxplore.networks.keras_fast.neuron_term import NeuronTerm
 from deepxplore.networks.keras_layers import replacing_calls
 from deepxplore.networks.keras_network import Network, Pass
+from deepxplore.networks.model import failure, finite, raw_outputs
 from deepxplore.rows import Array, Rows
 from deepxplore.search.objectives.base import SOFTNESS, Aim, Evaluation, Terms
 
@@ -70,11 +71,13 @@ class KerasObjective:
         arguments = [feed, aim.direction, aim.target, aim.neurons, aim.pulls]
         if len(feed) > 1 or not self._takes_one_row:
             arguments = padded(*arguments)
-        results = self._traced(*map(tf.constant, (*arguments, np.float32(aim.lambda1))))
+        try:
+            results = self._traced(*map(tf.constant, (*arguments, np.float32(aim.lambda1))))
+        except tf.errors.OpError as error:
+            raw_outputs(self.networks, inputs)  # which names the model, if its answer fails
+            raise failure(self.networks[0], error) from error
         outputs, leads, gradient, direction = (tensor.numpy()[: len(feed)] for tensor in results)
-        for network, finite in zip(self.networks, np.isfinite(outputs).all((0, 2)), strict=True):
-            if not finite:
-                raise network.not_finite()
+        finite(self.networks, outputs)
         if rows.is_sparse(inputs) and not self.sparse:
             gradient = gradient[:, self.columns]
         return Evaluation(outputs, leads, gradient, direction, len(feed))

@@ -9,10 +9,9 @@ from pydantic import Json
 from deepxplore import files
 from deepxplore.errors import InputError, notice
 from deepxplore.feature_rules import Rules
-from deepxplore.io.column_order import in_models_order
 from deepxplore.io.load import Inputs, Reading
 from deepxplore.io.models import load_all
-from deepxplore.io.rules import read_rules, write_rules
+from deepxplore.io.rules import read_rules, ruled_features, write_rules
 from deepxplore.layout import (
     bounds_of,
     looks_like_picture,
@@ -57,13 +56,19 @@ def _prepare(data: Path, own: Own) -> None:
         preprocess=own.preprocess,
         task=own.stated_task,
         channels=own.channels,
-        reading=Reading(own.ignore_columns, own.decimal, own.header, own.key),
+        reading=Reading(
+            own.ignore_columns,
+            own.decimal,
+            own.header,
+            own.key,
+            ruled_columns=ruled_features(Path(own.rules)) if own.rules else (),
+            column_order=own.column_order,
+        ),
         labels=own.labels,
         classes=own.classes,
     )
     require_comparable(models)
     if own.rules:
-        inputs = in_models_order(inputs, Path(own.rules), models[0], own.column_order)
         rules = read_rules(Path(own.rules), inputs.table, own.decimal)
     elif own.has_rules:
         rules = Rules.inferred(inputs.table.values, inputs.columns)

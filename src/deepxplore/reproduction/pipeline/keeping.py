@@ -1,0 +1,42 @@
+"""What a run finds in its results folder. It replaces only what this release has written."""
+
+import contextlib
+import re
+import shutil
+from pathlib import Path
+
+from deepxplore import __version__, files
+from deepxplore.errors import InputError, notice
+from deepxplore.reproduction.pipeline.provenance import PROVENANCE_VERSION
+
+# All that a run writes there, but for hidden files.
+_FOLDERS = (
+    "data", "sources", "models", "shards", "suites", "trials", "tables", "figures", "provenance",
+    "logs",
+)  # fmt: skip
+_FILES = ("run.json", "published.json", "audit.csv", "claims.csv", "readings.csv", "report.html")
+
+
+def keep_what_is_there(results: Path) -> None:
+    """Copy a run of another release aside, and refuse a folder that holds something else."""
+    held = [results / name for name in (*_FOLDERS, *_FILES) if files.visible_files(results / name)]
+    paths = files.visible_files(results / "provenance")
+    if held and not (paths or (results / ".checkpoints").exists()):
+        raise InputError(
+            f"{held[0]}: no run has made this, and this one would write there. Set `results` to "
+            "another folder."
+        )
+    made = []
+    for path in paths:
+        with contextlib.suppress(InputError):  # its job is run again
+            record = files.read_record(path, PROVENANCE_VERSION)
+            made.append((record["finished"], record["packages"].get("deepxplore", "unknown")))
+    if not made or __version__ in {version for _, version in made}:
+        return
+    finished, version = max(made)
+    if not (kept := results / f"kept/{version}-{re.sub(r'[^0-9]', '', finished)[:14]}").exists():
+        with files.atomic(kept) as draft:
+            draft.mkdir()
+            for path in held:
+                (shutil.copytree if path.is_dir() else shutil.copy2)(path, draft / path.name)
+    notice(f"{results} holds a run of release {version}, which is kept in {kept}.")
