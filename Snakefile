@@ -33,6 +33,7 @@ rule all:
 
 onstart:
     or_exit(plan.lock)
+    or_exit(keep_what_is_there, Path(RESULTS), planned_names())
     share_out_gpus()
     announce_downloads()
     show_progress()

@@ -25,6 +25,7 @@ nn, layers = torch.nn, keras.layers
 pytestmark = pytest.mark.filterwarnings("ignore")
 KERAS_2 = Path(__file__).parent / "keras2"
 SIGNALS = np.random.default_rng(1).normal(size=(80, 8, 4)).astype(np.float32)
+BRIEFLY = {"oracle": dx.Classes(), "max_steps": 9}
 HALVES = 1 * (SIGNALS[:, :4].sum(axis=(1, 2)) > SIGNALS[:, 4:].sum(axis=(1, 2)))
 
 
@@ -364,7 +365,7 @@ def test_an_overflow_is_a_finding_that_names_its_inputs(shell):
     assert result.outcome == "pass"
     assert f"NaN or infinity near {result.not_finite['search'][0]}" in str(result)
     assert dx.verify_suite(result.suite, [old, "new.onnx"]).ok
-    suite = dx.generate([old, "new.onnx"], TABLE, dx.Unconstrained(), max_steps=5)
+    suite = dx.generate([old, "new.onnx"], TABLE, dx.Unconstrained(), **BRIEFLY)
     assert set(lost) <= set(suite.not_finite())
 
 
@@ -429,7 +430,7 @@ def test_the_users_precision_is_left_as_it_was(owner):
     switch.fp32_precision = "ieee" if "cudnn" in owner else "tf32"
     try:
         before = precisions()
-        assert len(dx.generate([mlp(), mlp(seed=1)], SIGNALS, dx.Unconstrained(), max_steps=9))
+        assert len(dx.generate([mlp(), mlp(seed=1)], SIGNALS, dx.Unconstrained(), **BRIEFLY))
         assert precisions() == before
     finally:
         switch.fp32_precision = "none"
@@ -438,13 +439,13 @@ def test_the_users_precision_is_left_as_it_was(owner):
 
 def test_inference_mode_and_autocast_around_a_search():
     pair = [mlp(), mlp(seed=1)]
-    expected = dx.generate(pair, SIGNALS, dx.Unconstrained(), max_steps=9)
+    expected = dx.generate(pair, SIGNALS, dx.Unconstrained(), **BRIEFLY)
     with torch.inference_mode(), torch.autocast("cpu"):
         assert (
-            dx.generate(pair, SIGNALS, dx.Unconstrained(), max_steps=9).inputs == expected.inputs
+            dx.generate(pair, SIGNALS, dx.Unconstrained(), **BRIEFLY).inputs == expected.inputs
         ).all()
         with pytest.raises(dx.InputError, match="inference_mode"):
-            dx.generate([mlp(), mlp(seed=1)], SIGNALS, dx.Unconstrained())
+            dx.generate([mlp(), mlp(seed=1)], SIGNALS, dx.Unconstrained(), **BRIEFLY)
 
 
 def test_a_dataset_or_a_loader_brings_its_labels():

@@ -203,3 +203,9 @@ def test_an_option_that_would_do_nothing_is_refused(shell, people, option):
     people.drop(columns="rich").to_csv("rows.csv", index=False)
     assert option.split()[0] in shell.compare(f"m.keras m.keras --seeds rows.csv {option}", 2)
     assert not [*Path().glob("*.h5")]
+
+
+def test_reference_inputs_are_on_the_seeds_scale(folder):
+    criterion, pair = dx.Boundary(DATA.inputs / 255), ["rescaling.keras"] * 2
+    with pytest.raises(dx.InputError, match="on the same scale"):
+        dx.generate(pair, DATA.inputs, dx.Light(), criterion=criterion)

@@ -125,7 +125,7 @@ def test_no_model_is_called_the_easier_to_mislead_on_no_ground(picture_models):
             old, new, data.inputs, labels=data.labels, search_seeds=40, max_steps=20
         )
         assert result.summary()["search"]["easier"] is None
-        assert "do not show which model is the easier" in str(result)
+        assert "does not show which model is the easier" in str(result)
 
 
 def test_the_exact_test_by_hand_and_against_a_simulation(rng):

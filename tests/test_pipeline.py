@@ -12,7 +12,8 @@ import yaml
 from small_models import bars, linear
 from support import MIRROR, ROOT, needs_mirror, run_pipeline
 
-from deepxplore import files
+from deepxplore import __version__, files
+from deepxplore.reproduction.pipeline.keeping import keep_what_is_there
 
 ONLY_PDF = ("table01", "--config", "datasets=pdf", "offline=true")
 
@@ -153,3 +154,17 @@ def test_a_folder_that_no_run_has_made_is_not_written_to(tmp_path):
     done = run_pipeline(tmp_path, *ONLY_PDF)
     assert (done.returncode, precious.read_text()) == (2, "mine")
     assert "results/data: no run has made this" in done.stdout
+
+
+def test_costly_results_are_copied_before_other_settings_replace_them(tmp_path):
+    for name, seconds in (("twins", 7200), ("overlap", 9)):
+        record = {"finished": "2026-01-02T03:04:05", "packages": {"deepxplore": __version__}}
+        files.write_record(
+            tmp_path / f"provenance/{name}/mnist.json", record | {"seconds": seconds}, 1
+        )
+        files.write_text(tmp_path / f"trials/{name}/mnist.csv", name)
+    keep_what_is_there(tmp_path, {"overlap/mnist"})
+    assert not (tmp_path / "kept").exists()
+    keep_what_is_there(tmp_path, {"twins/mnist"})
+    kept = tmp_path / f"kept/{__version__}-20260102030405"
+    assert (kept / "trials/twins/mnist.csv").read_text() == "twins"

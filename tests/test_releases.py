@@ -165,7 +165,7 @@ def test_a_results_folder_opens_and_a_new_study_runs_on_it(release, capsys):
     assert done.returncode == 0, done.stdout
     assert pd.read_csv(target).coverage.tolist() == before.coverage.tolist()
     (kept,) = Path("results/kept").iterdir()
-    assert f"which is kept in {kept}" in done.stdout
+    assert f"is kept in {kept}" in done.stdout
     assert {name: (kept / name).read_bytes() for name in stored} == stored
     assert main(["audit", str(kept)]) == 0
 

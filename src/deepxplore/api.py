@@ -1,6 +1,7 @@
 """The few functions that most programs need."""
 
 import contextlib
+import copy
 import dataclasses
 import os
 from collections.abc import Sequence
@@ -14,6 +15,7 @@ from deepxplore import rows
 from deepxplore.constraints import fitting
 from deepxplore.constraints.base import Constraint
 from deepxplore.coverage.criterion import Criterion, NeuronCoverage
+from deepxplore.coverage.deepgauge_guides import Ranged
 from deepxplore.errors import InputError
 from deepxplore.feature_rules import Rules
 from deepxplore.io import rules, tables
@@ -21,11 +23,19 @@ from deepxplore.io.agreement import require_known_task
 from deepxplore.io.classes import ClassNames
 from deepxplore.io.labels import AnyLabels
 from deepxplore.io.load import AnyInputs, Inputs, Reading, load_inputs
-from deepxplore.io.models import ModelSource, is_path, load_all, open_model, with_channels
+from deepxplore.io.models import (
+    ModelSource,
+    is_path,
+    load_all,
+    open_model,
+    reference_for,
+    with_channels,
+)
 from deepxplore.networks.adaptable import Adaptable
 from deepxplore.networks.foreign import Foreign
 from deepxplore.networks.lite import Kernels
 from deepxplore.networks.model import Channels, Model, Task, require_gradients
+from deepxplore.networks.runtimes import is_keras
 from deepxplore.search import oracles
 from deepxplore.search.engine import Engine, Interrupted
 from deepxplore.search.methods.base import FoundWhen, Method, NeuronDraw, Score
@@ -290,6 +300,14 @@ def generate(
     if not rows.count(inputs.rows):
         raise InputError("There are no seeds. Give at least one.")
     engine = Engine(opened, oracles.with_margin(oracle or oracles.usual_oracle(opened[0]), margin))
+    is_open = oracle is None and not margin
+    # Only Keras keeps a loss, and on tables and signals a regressor often has several outputs.
+    if is_open and not (inputs.are_pictures or any(map(is_keras, opened))):
+        require_known_task(opened, inputs)
+    if isinstance(criterion, Ranged):
+        ranged = copy.copy(criterion)
+        ranged.reference = reference_for(opened, criterion.reference, inputs)
+        settings = dataclasses.replace(settings, criterion=ranged)
     constraint = fitting.fitted(constraint, inputs, epsilon)
     settings = suited(settings, opened, inputs.rows, constraint, engine.oracle)
     if settings.method.score is not None:
@@ -321,7 +339,7 @@ def generate(
             )
         except Interrupted as stop:
             raise Interrupted(keep(stop.suite)) from None
-        if oracle is None and not margin and (suite.attempts["outcome"] == FAILED).all():
+        if is_open and (suite.attempts["outcome"] == FAILED).all():
             require_known_task(opened, inputs)
         try:
             suite = keep(suite)

@@ -11,6 +11,7 @@ from deepxplore.reproduction.pipeline import conda, gpus
 from deepxplore.reproduction.pipeline.benchmark import BenchmarkPlan
 from deepxplore.reproduction.pipeline.config import checked
 from deepxplore.reproduction.pipeline.job import EVALUATIONS
+from deepxplore.reproduction.pipeline.keeping import keep_what_is_there
 from deepxplore.reproduction.pipeline.plan import Plan, as_json
 from deepxplore.reproduction.pipeline.progress import Planned, ProgressLines
 from deepxplore.reproduction.pipeline.readings import Readings, Rerun
@@ -95,8 +96,12 @@ def share_out_gpus():
 
 
 def announce_downloads():
-    if notice := plan.download_notice({job.name for job in planned_jobs().values()}):
+    if notice := plan.download_notice(planned_names()):
         print(notice, file=sys.stderr)
+
+
+def planned_names():
+    return {job.name for job in planned_jobs().values()}
 
 
 def planned_jobs():

@@ -13,7 +13,7 @@ from deepxplore.coverage import deepgauge
 from deepxplore.coverage.profile import Coverage, neuron_values, stream
 from deepxplore.errors import InputError, shows_progress
 from deepxplore.io.load import Inputs
-from deepxplore.io.models import inputs_for
+from deepxplore.io.models import reference_for
 from deepxplore.networks.adaptable import Adaptable
 from deepxplore.networks.definition import Definition
 from deepxplore.networks.runtimes import with_layers
@@ -27,10 +27,7 @@ def _deepgauge(
     raw, criteria = Definition("raw", arguments.neurons), {}
     sizes = [raw.size(layer) for layer in network.layers]
     if arguments.reference:
-        reference = inputs_for([network], arguments.reference, reading_of(arguments))
-        reference = reference.in_order_of(inputs)
-        if reference.pixels != inputs.pixels:
-            raise InputError(f"{arguments.reference}: save it in the same form as the inputs.")
+        reference = reference_for([network], arguments.reference, inputs, reading_of(arguments))
         if sum(sizes) * arguments.sections > MAX_SECTIONS:
             raise InputError(f"{sum(sizes):,} neurons are too many for so many --sections.")
         low, high = deepgauge.bounds(stream(network, reference.rows, raw))

@@ -23,7 +23,6 @@ from deepxplore.io.classes import ClassNames
 from deepxplore.io.labels import AnyLabels
 from deepxplore.io.load import AnyInputs, Inputs
 from deepxplore.io.models import ModelSource, load_all
-from deepxplore.layout import looks_like_picture
 from deepxplore.networks.model import (
     Model,
     ModelFailure,
@@ -48,11 +47,10 @@ def job_of(models: Sequence[Model], inputs: Inputs) -> str:
 
 
 def usual_constraint_name(models: Sequence[Model], inputs: Inputs) -> str:
-    shape = inputs.rows.shape[1:]
-    if len(shape) == 1:
+    if len(inputs.rows.shape) == 2:
         return "features"
     steers = any(model.has_gradient for model in models)
-    return "light" if looks_like_picture(shape, inputs.channels_first) and not steers else "none"
+    return "light" if inputs.are_pictures and not steers else "none"
 
 
 def _usual_constraint(models: Sequence[Model], inputs: Inputs) -> Constraint:

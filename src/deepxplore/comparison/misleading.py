@@ -102,7 +102,8 @@ def _why_unranked(models: Sequence[Model], seeds: Rows, gate: Gate) -> str:
         return "the models differ too much on the inputs as they are"
     if models[0].has_gradient != models[1].has_gradient:
         return "only one of them has a gradient to search by"
-    if not models[0].regression and almost_agree(models, seeds):
+    is_seldom = gate.disputed <= gate.margins.disputes * gate.inputs
+    if is_seldom and not models[0].regression and almost_agree(models, seeds):
         return "the two are so alike that they give way together"
     return ""
 

@@ -125,7 +125,7 @@ def _part(result: Comparison) -> str:
     return "output" if result.suite.models[0]["outputs"] > 1 else "range"
 
 
-def _places(result: Comparison, marked: str) -> str:
+def _places(result: Comparison, marked: str, joint: str) -> str:
     """The lines of the scores that are so `marked`, in words."""
     if result.scores is None:
         return ""
@@ -134,7 +134,7 @@ def _places(result: Comparison, marked: str) -> str:
         part = _part(result)
         plural = ("es" if part == "class" else "s") * (len(names) > 1)
         places.append(f"on the {part}{plural} {listed(names, _MOST_LINES)}")
-    return " and ".join(places)
+    return joint.join(places)
 
 
 def _limit(result: Comparison) -> str:
@@ -147,13 +147,13 @@ def _passes(result: Comparison) -> Iterator[str]:
     if result.max_disputed is not None:
         yield f"The models are not shown to disagree more often than {_limit(result)}."
     elif result.scores is None:
-        yield "NEW passes: it so seldom disagrees with OLD that it cannot be worse by the margin."
+        yield "NEW passes: its share of disputes with OLD is clearly under the margin."
 
 
 def _is_worse(result: Comparison) -> Iterator[str]:
     if only_new := {*result.not_finite["new"]} - {*result.not_finite["old"]}:
         yield f"NEW gives NaN or infinity on {counted(len(only_new), 'input')} that OLD answers."
-    if places := _places(result, "worse"):
+    if places := _places(result, "worse", " and "):
         yield f"NEW is worse {places}."
     if result.max_disputed is not None and result.disputed_interval[0] > result.max_disputed:
         yield f"The models disagree more often than {_limit(result)}."
@@ -161,7 +161,7 @@ def _is_worse(result: Comparison) -> Iterator[str]:
 
 def _cannot_tell(result: Comparison) -> Iterator[str]:
     more = f"About {result.inputs_needed or 0:,} different inputs like these would settle it"
-    if places := _places(result, "in_doubt"):
+    if places := _places(result, "in_doubt", " or "):
         yield f"These inputs cannot tell whether NEW is worse {places}."
     elif result.max_disputed is not None:
         yield f"These inputs cannot tell whether the models disagree beyond {_limit(result)}."
@@ -248,8 +248,8 @@ def about_search(result: Comparison) -> str:
         end = f"It met NaN or infinity near {listed(lost)}. {end}"
     if ease.unranked:
         return (
-            f"From {seeds}, the search found {counted(len(result.suite), 'difference')}. They do "
-            f"not show which model is the easier to mislead, since {ease.unranked}. {end}"
+            f"From {seeds}, the search found {counted(len(result.suite), 'difference')}. That "
+            f"does not show which model is the easier to mislead, since {ease.unranked}. {end}"
         )
     verdict = "Neither model is clearly the easier to mislead"
     if ease.easier is not None:

@@ -75,6 +75,10 @@ class Inputs:
         """Whether these are surely pixels in 0-255, which a model may want preprocessed."""
         return bool(self.rows.dtype == np.uint8) and not rows.is_sparse(self.rows)
 
+    @property
+    def are_pictures(self) -> bool:
+        return looks_like_picture(self.rows.shape[1:], self.channels_first)
+
     def sample(self, most: int) -> Rows:
         """Some of the rows, from all through them."""
         return self.rows[rows.spread(rows.count(self.rows), most)]

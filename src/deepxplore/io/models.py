@@ -101,6 +101,19 @@ def inputs_for(
     return load_inputs(given, tuple(shape) if shape else None, first, reading)
 
 
+def reference_for(
+    models: Sequence[Model], given: AnyInputs, inputs: Inputs, reading: Reading | None = None
+) -> Inputs:
+    """Other inputs, which the models are fed just as they are fed the `inputs`."""
+    reference = inputs_for(models, given, reading).in_order_of(inputs)
+    if (
+        rows.count(reference.rows)
+        and len({*map(preprocessing.may_be_pixels, (reference, inputs))}) > 1
+    ):
+        raise InputError(f"{reference.source}: save the reference on the same scale as the inputs.")
+    return reference
+
+
 def fitted_to(
     inputs: Inputs, models: Sequence[Model], preprocess: str | None = None
 ) -> list[Model]:

@@ -8,7 +8,6 @@ from deepxplore import rows
 from deepxplore.errors import InputError, notice
 from deepxplore.io.agreement import ASKED, clearly_nearer, outputs_on
 from deepxplore.io.load import Inputs
-from deepxplore.layout import looks_like_picture
 from deepxplore.networks.adaptable import Adaptable
 from deepxplore.networks.foreign import Foreign
 from deepxplore.networks.model import Model
@@ -61,7 +60,7 @@ def may_be_pixels(inputs: Inputs) -> bool:
     low, high = values.min(), values.max()
     if inputs.pixels and values.ndim > 2:
         return True
-    if looks_like_picture(values.shape[1:], inputs.channels_first):
+    if inputs.are_pictures:
         return bool(low >= -high / 8 and 3 < high <= 288)  # resizing may overshoot
     are_levels = low >= 0 and 15 < high <= 255 and (values == np.rint(values)).all()
     return bool(are_levels and values[0].size >= 64 and (inputs.pixels or high > 127))
@@ -100,9 +99,12 @@ def _require_within_reach(model: Adaptable, inputs: Inputs) -> None:
     given = f"{low:.3g} to {high:.3g}" + f" after '{model.preprocess}'" * (
         model.preprocess != "none"
     )
-    is_picture = looks_like_picture(sample.shape[1:], inputs.channels_first)
     is_for_pixels = _rescales_pixels(model) and model.column_scales is None
-    if model.gain and (is_picture or is_for_pixels) and 0 < max(-low, high) * model.gain < 0.02:
+    if (
+        model.gain
+        and (inputs.are_pictures or is_for_pixels)
+        and 0 < max(-low, high) * model.gain < 0.02
+    ):
         raise InputError(
             f"{model.name}: it divides its input by about {1 / model.gain:.0f} itself, and would "
             f"be given {given}. Give it unscaled pixels, with --preprocess none."
@@ -110,7 +112,9 @@ def _require_within_reach(model: Adaptable, inputs: Inputs) -> None:
     if model.input_range and high > low:
         least, most = model.input_range
         beyond = np.abs(feed - (least + most) / 2) > 1.5 * (most - least)
-        if beyond[feed != 0].mean() > 0.5 or (is_picture and high - low < (most - least) / 64 < 5):
+        if beyond[feed != 0].mean() > 0.5 or (
+            inputs.are_pictures and high - low < (most - least) / 64 < 5
+        ):
             raise InputError(
                 f"{model.name}: its input is quantised for {least:.3g} to {most:.3g}, and would be "
                 f"given {given}. Name the --preprocess that it was made for, or export it again "

@@ -1,8 +1,9 @@
-"""What a run finds in its results folder. It replaces only what this release has written."""
+"""What a run finds in its results folder. Nothing of worth is replaced without a copy."""
 
 import contextlib
 import re
 import shutil
+from collections.abc import Collection
 from pathlib import Path
 
 from deepxplore import __version__, files
@@ -15,10 +16,14 @@ _FOLDERS = (
     "logs",
 )  # fmt: skip
 _FILES = ("run.json", "published.json", "audit.csv", "claims.csv", "readings.csv", "report.html")
+_COSTLY = 1800  # seconds of finished work
 
 
-def keep_what_is_there(results: Path) -> None:
-    """Copy a run of another release aside, and refuse a folder that holds something else."""
+def keep_what_is_there(results: Path, jobs: Collection[str]) -> None:
+    """Copy the run aside if another release made it, or if the `jobs` would replace much of it.
+
+    They are named as their records are. A folder that holds something else is refused.
+    """
     held = [results / name for name in (*_FOLDERS, *_FILES) if files.visible_files(results / name)]
     paths = files.visible_files(results / "provenance")
     if held and not (paths or (results / ".checkpoints").exists()):
@@ -26,12 +31,13 @@ def keep_what_is_there(results: Path) -> None:
             f"{held[0]}: no run has made this, and this one would write there. Set `results` to "
             "another folder."
         )
-    made = []
+    made, replaced = [], 0.0
     for path in paths:
         with contextlib.suppress(InputError):  # its job is run again
             record = files.read_record(path, PROVENANCE_VERSION)
             made.append((record["finished"], record["packages"].get("deepxplore", "unknown")))
-    if not made or __version__ in {version for _, version in made}:
+            replaced += record["seconds"] * (f"{path.parent.name}/{path.stem}" in jobs)
+    if not made or (__version__ in {version for _, version in made} and replaced < _COSTLY):
         return
     finished, version = max(made)
     if not (kept := results / f"kept/{version}-{re.sub(r'[^0-9]', '', finished)[:14]}").exists():
@@ -39,4 +45,4 @@ def keep_what_is_there(results: Path) -> None:
             draft.mkdir()
             for path in held:
                 (shutil.copytree if path.is_dir() else shutil.copy2)(path, draft / path.name)
-    notice(f"{results} holds a run of release {version}, which is kept in {kept}.")
+    notice(f"this run replaces results in {results}. The earlier run is kept in {kept}.")

@@ -24,7 +24,6 @@ from deepxplore.reproduction.datasets.registry import DATASETS
 from deepxplore.reproduction.pipeline import retry
 from deepxplore.reproduction.pipeline.config import Config, entry
 from deepxplore.reproduction.pipeline.job import Spec
-from deepxplore.reproduction.pipeline.keeping import keep_what_is_there
 from deepxplore.reproduction.pipeline.lock import lock_results
 from deepxplore.reproduction.pipeline.reach import Reach
 from deepxplore.reproduction.studies import study as studies
@@ -53,7 +52,6 @@ class Plan:
 
     def lock(self) -> None:
         self._lock = lock_results(Path(self.results))
-        keep_what_is_there(Path(self.results))
 
     def threads(self, dataset: str) -> int:
         return entry(self.config.threads, dataset)
