@@ -138,6 +138,7 @@ def test_columns_in_another_order_than_a_model_was_fitted_to(shell, people):
     for labels in ("--labels rich", "--ignore-column rich"):
         said = shell.compare(f"m.keras m.keras --seeds rows.csv {labels}", 2)
         assert "seems to be age, income, cars" in said
+    shell.compare("m.keras m.keras --seeds rows.csv --ignore-column rich --column-order seeds")
     people[people.age > 55].to_csv("rows.csv", index=False)  # a narrow part is no other order
     assert shell.scores("m.keras m.keras --seeds rows.csv --labels rich") == (1, 1)
 
@@ -194,6 +195,11 @@ def test_columns_of_labels_are_matched_by_name(shell, people):
     assert shell.scores(f"{words} --classes rich,senior") == (1, 1)
     result = dx.compare("m.keras", "m.keras", "rows.csv", labels=labels, classes="rich,senior")
     assert result.scores.old[0] == 1
+    labels.assign(remark="checked").to_csv("remarked.csv", index=False)
+    assert shell.scores(f"{words.replace('labels.csv', 'remarked.csv')} --classes rich,senior") == (
+        1,
+        1,
+    )
     assert "in the order 2,1" in shell.compare(words, 2)
     assert "Name them alike" in shell.compare(f"{words} --classes rich,old", 2)
 
@@ -209,3 +215,12 @@ def test_reference_inputs_are_on_the_seeds_scale(folder):
     criterion, pair = dx.Boundary(DATA.inputs / 255), ["rescaling.keras"] * 2
     with pytest.raises(dx.InputError, match="on the same scale"):
         dx.generate(pair, DATA.inputs, dx.Light(), criterion=criterion)
+
+
+@pytest.mark.parametrize("count", [1, 3, 25, 300])
+def test_columns_with_long_tails_are_not_taken_for_another_order(rng, count):
+    table = np.rint(rng.lognormal(rng.uniform(0, 5, 60), rng.uniform(0.5, 3, 60), (9000, 60)))
+    first = layers.Normalization(mean=table.mean(axis=0), variance=table.var(axis=0))
+    model = dx.Network(keras.Sequential([keras.Input((60,)), first, layers.Dense(2, "softmax")]))
+    for start in range(0, 3000, 300):
+        assert dx.activations(model, table[start : start + count]).shape == (count, 2)

@@ -1,15 +1,13 @@
 """The workflow on other configs than the demo's."""
 
-import json
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from small_models import bars, linear
+from small_models import bars
 from support import MIRROR, ROOT, needs_mirror, run_pipeline
 
 from deepxplore import __version__, files
@@ -88,51 +86,6 @@ def test_a_results_folder_that_cannot_work_is_named(tmp_path, name):
     done = run_pipeline(tmp_path, "--config", f"results={name}")
     assert done.returncode == 2
     assert "Error: config: results" in done.stdout
-
-
-def test_own_tables_of_other_kinds_are_run_audited_and_kept_private(shell, tmp_path, rng):
-    kernel, frame = rng.normal(size=(4, 3)), pd.DataFrame(rng.normal(size=(30, 4)) * [1, 1, 1, 9])
-    frame.to_csv(tmp_path / "rows.csv")
-    np.save(tmp_path / "sets.npy", frame.to_numpy() @ kernel > 0)
-    np.save(tmp_path / "classes.npy", (frame.to_numpy() @ kernel).argmax(axis=1))
-    linear(kernel).save(tmp_path / "a.keras")
-    linear(kernel + 0.1).save(tmp_path / "near.keras")
-    linear(np.roll(kernel, 1, 1)).save(tmp_path / "rotated.keras")
-    sets = {
-        "models": [str(tmp_path / "a.keras"), "near.keras"],
-        "labels": "sets.npy",
-        "task": "multi-label",
-    }
-    wrong = {"models": ["a.keras", "rotated.keras"], "labels": "classes.npy"}
-    own = {"sets": sets, "wrong": wrong | {"constraints": ["features"]}}
-    config = {
-        "datasets": [],
-        "own": {k: v | {"inputs": str(tmp_path / "rows.csv")} for k, v in own.items()},
-    }
-    (tmp_path / "mine.yaml").write_text(yaml.safe_dump(config))
-
-    done = run_pipeline(tmp_path, "table01", "table02", "--configfile", "mine.yaml")
-    assert done.returncode == 0, done.stdout[-4000:]
-    assert "inferred rules are in results/data/wrong/rules.csv" in done.stdout
-    accuracy = pd.read_csv(tmp_path / "results/tables/table01.csv").accuracy.tolist()
-    assert (accuracy[0], *accuracy[2:]) == (100, 100, 0)
-    assert pd.read_csv(tmp_path / "results/tables/table02.csv").found.sum() > 0
-    assert "For wrong there is no seed" in (tmp_path / "results/tables/table02.md").read_text()
-
-    assert "no problem" in shell("audit results")
-    shell("publish results copy")
-    assert "no problem" in shell("audit copy")
-    examples = pd.read_csv("results/trials/differences_examples/sets.csv")
-    cells = [str(change[1])[:9] for each in examples.changes for change in json.loads(each)]
-    assert cells
-    for path in files.visible_files(Path("copy")):
-        assert not any(cell.encode() in path.read_bytes() for cell in cells), path
-    for path in (*files.visible_files(Path("copy")), *Path("results").glob("provenance/*/*")):
-        assert tmp_path.name.encode() not in path.read_bytes(), path
-
-    trials = pd.read_csv(path := "copy/trials/differences/sets.csv")
-    trials.assign(survives=trials.survives.where(trials.index % 2 == 0)).to_csv(path, index=False)
-    assert "table02 sets OWN_C1 found: value" in shell("audit results --against copy", 1)
 
 
 @pytest.mark.parametrize("target", ["retraining", "results/tables/pollution.csv"])

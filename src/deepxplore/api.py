@@ -132,6 +132,7 @@ def read_inputs(
     decimal: Literal[".", ","] | None = None,
     header: bool | None = None,
     key: str | None = None,
+    column_order: Literal["seeds"] | None = None,
 ) -> Inputs:
     """Read inputs and their labels as the command does. Every function takes the result.
 
@@ -146,9 +147,10 @@ def read_inputs(
         decimal: A CSV file's decimal mark, where that is in doubt.
         header: Whether a CSV file's first row names the columns, where that is in doubt.
         key: Which array of a .npz file.
+        column_order: `seeds` takes the columns as they are, though a model was fitted to others.
     """
     ignored = [ignore_columns] if isinstance(ignore_columns, str) else [*map(str, ignore_columns)]
-    reading = Reading(ignored, decimal, header, key)
+    reading = Reading(ignored, decimal, header, key, column_order=column_order)
     return load_all(
         [model], source, preprocess=preprocess, reading=reading, labels=labels, classes=classes
     )[1]

@@ -24,7 +24,7 @@ def reading_of(arguments: argparse.Namespace, rules: Path | None = None) -> Read
         header,
         arguments.key,
         ruled_columns=ruled_features(rules) if rules else (),
-        column_order=arguments.column_order if rules else None,
+        column_order=arguments.column_order,
     )
 
 
@@ -66,7 +66,7 @@ def constraint_for(
         ("rules", is_table, "It is for --constraint features"),
         (
             "column_order",
-            rules is not None,
+            rules is not None or arguments.column_order == "seeds",
             "It says whether the seeds' or the --rules' order holds",
         ),
         ("bounds", not is_table, "A column's bounds are its min and max in the --rules"),

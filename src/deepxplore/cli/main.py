@@ -55,6 +55,7 @@ def _reading_options(parser: argparse.ArgumentParser) -> None:
         help="of an input, or one word for each model, joined by commas; default: as they show",
     )
     add("--input-shape", type=_COUNT, nargs="+", metavar="N", help="where no model states it")
+    add("--column-order", choices=("seeds", "rules"), help="the one that the models take")
     add("--key", help="which array of the .npz file")
 
 
@@ -98,7 +99,6 @@ def _search_options(group: "argparse._ArgumentGroup") -> None:
     add("--max-steps", type=_COUNT, metavar="N", help="for each seed; default: 100")
     add("--seed", type=_WHOLE, metavar="N", help="of the random draws; default: 0")
     add("--rules", type=Path, metavar="RULES.csv", help="for 'features'; default: inferred")
-    add("--column-order", choices=("seeds", "rules"), help="the one that the models take")
     add("--size", type=_COUNT, help="the side of the rectangle or the dirt, in pixels")
     add("--bounds", type=float, nargs=2, metavar=("LOW", "HIGH"), help="default: the seeds' range")
     add("--epsilon", type=_WEIGHT, metavar="E", help="the most that a value may move, in its unit")

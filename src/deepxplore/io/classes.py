@@ -11,7 +11,6 @@ from scipy.optimize import linear_sum_assignment
 
 from deepxplore.errors import InputError
 from deepxplore.io.cells import plain
-from deepxplore.io.tables import order_of
 from deepxplore.io.text import read_text
 from deepxplore.rows import Array
 
@@ -120,9 +119,10 @@ def require_unswapped(source: object, labels: Array, outputs: int, answers: Answ
 def by_header(source: object, header: Sequence[object], classes: Sequence[str]) -> list[int]:
     """For each output, its column of labels. Without names on both sides, places count."""
     names = [name for name in header if isinstance(name, str)]
-    if order := order_of(names, classes):
-        return order
-    if {*map(plain, names)} & {*map(plain, classes)}:
+    present, wanted = [*map(plain, names)], [*map(plain, classes)]
+    if wanted and all(present.count(name) == 1 for name in wanted):
+        return [present.index(name) for name in wanted]
+    if {*present} & {*wanted}:
         raise InputError(
             f"{source}: its columns are {_listed(names)}, and the classes {_listed(classes)}. "
             "Name them alike."

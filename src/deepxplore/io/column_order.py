@@ -1,5 +1,6 @@
 """Whether a table's columns are those that the models take, and in their order."""
 
+import dataclasses
 from collections.abc import Sequence
 
 import numpy as np
@@ -15,7 +16,7 @@ from deepxplore.networks.preprocessing import Preprocessing
 from deepxplore.rows import Array
 
 _ASKED, _MOST_COLUMNS = 256, 2000
-_FAR_OFF = 4.0  # deviations, or as a logarithm 55 times too wide or too narrow
+_FAR_OFF = 4.0  # deviations
 
 
 def _misfit(values: Array, mean: Array, deviation: Array) -> Array:
@@ -32,38 +33,50 @@ def _columns(model: Adaptable, inputs: Inputs) -> Array:
     return feed.reshape(-1, feed.shape[-1]).astype(np.float64)
 
 
+def _far_off(values: Array, mean: Array, deviation: Array) -> Array:
+    """In any distribution, few values are far from the mean. A few rows may be those few."""
+    distance = np.median(np.abs(values - mean), axis=0) / deviation
+    return np.asarray(distance > _FAR_OFF * (1 + 300 / len(values) ** 2))
+
+
 def _better_order(values: Array, mean: Array, deviation: Array) -> Array | None:
-    """For each of the model's columns the table's, if that fits far better than its own order."""
+    """For each of the model's columns the table's, if that mends all that are far off."""
+    is_matched = 1 < len(mean) <= _MOST_COLUMNS and len(values) > 1
+    if not (is_matched and _far_off(values, mean, deviation).any()):
+        return None
     misfit = _misfit(values, mean[:, None], deviation[:, None]).clip(max=50)
     order = linear_sum_assignment(misfit - 0.5 * np.eye(len(mean)))[1]
     moved = np.flatnonzero(order != np.arange(len(order)))
-    given, best = misfit[moved, moved], misfit[moved, order[moved]]
-    is_off = given.max(initial=0) > 1 + 4 / np.sqrt(len(values))
-    return np.asarray(order) if is_off and given.sum() > 4 * best.sum() else None
+    is_better = misfit[moved, moved].sum() > 4 * misfit[moved, order[moved]].sum()
+    return order if is_better and not _far_off(values[:, order], mean, deviation).any() else None
 
 
 def require_fit(model: Adaptable, inputs: Inputs) -> None:
     """A model that standardises its input shows which values it expects in each column."""
-    if model.column_scales is None:
+    if model.column_scales is None or inputs.are_as_trained:
         return
     values, (mean, deviation) = _columns(model, inputs), model.column_scales
-    if (
-        1 < len(mean) <= _MOST_COLUMNS
-        and (order := _better_order(values, mean, deviation)) is not None
-    ):
-        is_named = inputs.columns and len(inputs.columns) == len(mean)
-        names = [inputs.columns[n] if inputs.columns and is_named else str(n + 1) for n in order]
+    names = np.arange(1, values.shape[1] + 1).astype(str)
+    names = np.array(inputs.columns) if len(inputs.columns or ()) == len(names) else names
+    unless = "If they are right as they are, give --column-order seeds."
+    if (order := _better_order(values, mean, deviation)) is not None:
         raise InputError(
             f"{inputs.source}: its columns are not in the order that {model.name} was fitted to, "
-            f"which seems to be {', '.join(names[:30])}. Put them in the model's order."
+            f"which seems to be {', '.join(names[order][:30])}. Put them so. {unless}"
         )
-    varies = (values.std(axis=0) > 0) | (len(values) < 2)
-    if varies.any() and np.median(_misfit(values, mean, deviation)[varies]) > _FAR_OFF:
+    spread = values.std(axis=0)
+    is_narrow = (spread > 0) & (spread < deviation / 50) & (len(values) >= 20)
+    is_off = _far_off(values, mean, deviation)
+    # One or two columns may have drifted, or be those by which the inputs were picked.
+    if max(is_off.mean(), is_narrow.mean()) >= 0.5 or is_off.sum() >= max(3, len(is_off) / 20):
+        n = int((is_off | is_narrow).argmax())
+        mean, deviation = (np.broadcast_to(each, spread.shape) for each in (mean, deviation))
+        where = f" in column {names[n]}, for one" * (len(inputs.rows.shape) == 2)
         raise InputError(
-            f"{inputs.source}: {model.name} was fitted to values of about {mean.mean():.3g} ± "
-            f"{deviation.mean():.3g}, and would be given {values.mean():.3g} ± "
-            f"{values.std(axis=0).mean():.3g}. Give them in the units and the order of its "
-            "training data, or name the --preprocess that does."
+            f"{inputs.source}: {model.name} was fitted to values of about {mean[n]:.3g} ± "
+            f"{deviation[n]:.3g}{where}, and would be given {values[:, n].mean():.3g} ± "
+            f"{spread[n]:.3g}. Give them in the units and the order of its training data, or name "
+            f"the --preprocess that does. {unless}"
         )
 
 
@@ -88,6 +101,8 @@ def in_models_order(seeds: Inputs, models: Sequence[Model], reading: Reading) ->
     order, said = order_of(seeds.columns or [], reading.ruled_columns), reading.column_order
     if not order and said == "rules" and {*(seeds.columns or ())} & {*reading.ruled_columns}:
         raise InputError(f"{seeds.source}: its header does not name the rules' columns. Mend it.")
+    if said == "seeds":
+        return dataclasses.replace(seeds, are_as_trained=True)
     if not order or order == sorted(order):
         return seeds
     other = seeds.reordered(order)

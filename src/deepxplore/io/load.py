@@ -58,6 +58,7 @@ class Inputs:
         class_names: The name of each of the models' outputs, if they have names.
         lines: For a CSV file, the line on which each input stands.
         label_cells: A table's label column as it was written, with its decimal mark.
+        are_as_trained: Whether the user vouches for the columns, against what a model shows.
     """
 
     rows: Rows
@@ -69,6 +70,7 @@ class Inputs:
     class_names: tuple[str, ...] = ()
     lines: Array | None = None
     label_cells: tuple[pd.Series, str] | None = None
+    are_as_trained: bool = False
 
     @property
     def pixels(self) -> bool:

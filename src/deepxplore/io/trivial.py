@@ -36,14 +36,14 @@ def _of_values(said: Array, labels: Array) -> bool | None:
 
 
 def is_trivial(model: Model, said: Array, labels: Array) -> bool:
-    """Whether it does no better than the commonest answer or the mean, on most of its outputs."""
+    """Whether it does no better than the commonest answer or the mean, on half of its outputs."""
     if labels.ndim == 1:
         return bool(_of_classes(said, labels, model.output_size))
     pairs = zip(said.T, labels.T, strict=True)
     each = [
         _of_values(x, y) if model.regression else _of_classes(1 * x, 1 * y, 2) for x, y in pairs
     ]
-    return each.count(True) > each.count(False)
+    return each.count(True) >= max(each.count(False), 1)
 
 
 def _said(model: Model, inputs: Inputs, places: Array) -> Array:

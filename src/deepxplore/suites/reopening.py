@@ -33,4 +33,5 @@ def reopened(
         )
     held = [suite.seeds, *([suite.disputes.inputs] if suite.disputes else [])]
     first = suite.constraint.get("channels_first", False)
-    return fitted_to(Inputs(rows.concatenate(held), "The suite", first), models, preprocess)
+    inputs = Inputs(rows.concatenate(held), "The suite", first, are_as_trained=True)
+    return fitted_to(inputs, models, preprocess)

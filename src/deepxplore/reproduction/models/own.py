@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from deepxplore.io.load import Reading
 from deepxplore.io.model_files import load_model
 from deepxplore.io.models import load_all
 from deepxplore.networks.backend import keras
@@ -24,6 +25,7 @@ def make(supplies: Supplies) -> Members:
         preprocess=own.preprocess,
         task=own.stated_task,
         channels=own.channels,
+        reading=Reading(column_order="seeds"),  # they were checked when they were prepared
     )
     for number, (path, network) in enumerate(zip(own.models, networks, strict=True), 1):
         card = Card(

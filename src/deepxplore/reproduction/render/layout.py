@@ -190,6 +190,8 @@ class Layout:
 
 
 def withheld_note(results: Results) -> str:
-    """What a published copy says where pictures are missing."""
+    """What a published copy says where examples are missing."""
     names = " and ".join(map(title, results.withheld))
+    if any(results.datasets.get(name, {}).get("own") for name in results.withheld):
+        return f"The inputs of {names} are left out of this copy."
     return names and f"MNIST only: the pictures of {names} are left out of this copy."
