@@ -1,8 +1,7 @@
 import os
 
-# Each worker has one core. Threads that wait for a second would spin on it.
-for variable in ("OMP_NUM_THREADS", "TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS"):
-    os.environ.setdefault(variable, "1")
+# Each worker has one core, and PyTorch's threads would spin while they wait for a second.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 import numpy as np
 import pytest

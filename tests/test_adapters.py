@@ -163,6 +163,8 @@ def test_a_model_that_answers_by_chance_or_by_its_batch_is_refused(shell):
     given = keras.Input((8, 4))
     flat, last = layers.Flatten()(given), layers.Dense(2)
 
+    single = keras.Input((8, 4), batch_size=1)
+
     class Training(layers.BatchNormalization):
         def call(self, values):
             return super().call(values, training=True)
@@ -170,6 +172,8 @@ def test_a_model_that_answers_by_chance_or_by_its_batch_is_refused(shell):
     for model, cause in [
         ("m.onnx", "the same input in two ways"),
         (keras.Model(given, last(Training()(flat))), "other inputs of a batch"),
+        (keras.Sequential([single, layers.LSTM(2, stateful=True)]), "stateful=False"),
+        (keras.Model(single, keras.ops.reshape(single, (1, 32))), "any size of batch"),
     ]:
         with pytest.raises(dx.InputError, match=cause):
             dx.compare(mlp(), model, SIGNALS, oracle=dx.Classes())

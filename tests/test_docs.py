@@ -51,7 +51,7 @@ def test_examples(users_files, capsys, name):
 
 def test_the_tutorial(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    (make, command), (shown,), (step,), (test,) = (
+    (make, command, _), (shown,), (step,), (test,) = (
         snippets(language, [TUTORIAL]) for language in ("sh", "text", "yml", "python")
     )
     runpy.run_path(str(ROOT / make.split()[1]))

@@ -112,6 +112,7 @@ def test_a_folder_that_no_run_has_made_is_not_written_to(tmp_path):
 def test_costly_results_are_copied_before_other_settings_replace_them(tmp_path):
     for name, seconds in (("twins", 7200), ("overlap", 9)):
         record = {"finished": "2026-01-02T03:04:05", "packages": {"deepxplore": __version__}}
+        record["dataset"] = "mnist"
         files.write_record(
             tmp_path / f"provenance/{name}/mnist.json", record | {"seconds": seconds}, 1
         )

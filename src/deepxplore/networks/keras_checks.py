@@ -25,6 +25,11 @@ def only_input(model: keras.Model, name: str) -> keras.KerasTensor:
             f"{name}: the input is {inputs[0].dtype}, which has no gradient. "
             "Save the model with a floating-point input."
         )
+    if any(getattr(layer, "stateful", False) for layer in model._flatten_layers()):
+        raise InputError(
+            f"{name}: it keeps a state between calls. Load its weights into a copy with "
+            "stateful=False."
+        )
     return inputs[0]
 
 

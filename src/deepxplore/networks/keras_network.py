@@ -105,7 +105,15 @@ class Network(Adaptable):
     def _probe(self, channels: Channels | None) -> None:
         shape = (_PROBE_ROWS, *self.feed_spec.shape[1:])
         probe = tf.constant(np.random.default_rng(0).random(shape), self.feed_spec.dtype)
-        output, calls = self._listen(probe)
+        try:
+            output, calls = self._listen(probe)
+        except InputError:
+            raise
+        except Exception as error:  # a user's layers may raise anything
+            raise InputError(
+                f"{self.name}: it fails on a batch of {_PROBE_ROWS} inputs "
+                f"({' '.join(str(error).split())[:300]}). Save it for any size of batch."
+            ) from error
         if len(output.shape) > 2 and np.prod(output.shape[1:]) != output.shape[-1]:
             raise InputError(
                 f"{self.name}: the output has shape {output.shape[1:]}. "

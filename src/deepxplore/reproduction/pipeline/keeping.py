@@ -35,7 +35,8 @@ def keep_what_is_there(results: Path, jobs: Collection[str]) -> None:
     for path in paths:
         with contextlib.suppress(InputError):  # its job is run again
             record = files.read_record(path, PROVENANCE_VERSION)
-            made.append((record["finished"], record["packages"].get("deepxplore", "unknown")))
+            if record["dataset"]:  # it has measured, and not only drawn
+                made.append((record["finished"], record["packages"].get("deepxplore", "unknown")))
             replaced += record["seconds"] * (f"{path.parent.name}/{path.stem}" in jobs)
     if not made or (__version__ in {version for _, version in made} and replaced < _COSTLY):
         return
