@@ -313,6 +313,11 @@ def test_outputs_that_may_be_values_are_not_passed_as_classes(shell, rng, runtim
     assert dx.compare(*pair, TABLE, oracle=dx.Tolerance(0.05), search_seeds=0).disputed == 600
 
 
+def test_a_search_of_signals_asks_for_the_task_even_of_twins():
+    with pytest.raises(dx.InputError, match="--task classes"):
+        dx.generate([mlp(), quantised(mlp())], SIGNALS, dx.Unconstrained())
+
+
 def test_a_sigmoid_that_was_trained_for_its_value_is_a_regressor(shell):
     for name, bias in (("old", -1), ("new", -2)):
         (model := linear([[0.1], [0], [0]], [bias], "sigmoid")).compile(loss="mse")

@@ -305,7 +305,7 @@ def generate(
     is_open = oracle is None and not margin
     # Only Keras keeps a loss, and on tables and signals a regressor often has several outputs.
     if is_open and not (inputs.are_pictures or any(map(is_keras, opened))):
-        require_known_task(opened, inputs)
+        require_known_task(opened, inputs, unless_alike=False)
     if isinstance(criterion, Ranged):
         ranged = copy.copy(criterion)
         ranged.reference = reference_for(opened, criterion.reference, inputs)

@@ -32,15 +32,15 @@ def clearly_nearer(first: Model, second: Model, peer: Model, sample: Rows) -> bo
     return bool(near.sum() < far.sum() / (2 if is_beyond_chance else 100))
 
 
-def require_known_task(models: Sequence[Model], inputs: Inputs) -> None:
+def require_known_task(models: Sequence[Model], inputs: Inputs, unless_alike: bool = True) -> None:
     """Before models are said to agree: their classes may, while their values do not."""
     ours = [x for x in models if isinstance(x, Adaptable) and x.task_is_guessed]
     if len(ours) < len(models) or inputs.labels is not None or inputs.class_names:
         return
     sample = inputs.sample(8 * ASKED)
     first, *others = (outputs_on(model.for_task("regression"), sample) for model in ours)
-    spread = first.std(axis=0).mean()
-    if max(np.abs(each - first).mean() for each in others) > _THE_SAME_VALUES * spread + 1e-6:
+    gap = max(np.abs(each - first).mean() for each in others)
+    if not unless_alike or gap > _THE_SAME_VALUES * first.std(axis=0).mean() + 1e-6:
         raise InputError(
             f"{models[0].name}: nothing says whether it gives values or the scores of classes. If "
             "it is a regressor, say how far apart answers must be to differ: --tolerance, or "
