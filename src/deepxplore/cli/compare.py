@@ -7,7 +7,7 @@ import textwrap
 from deepxplore import files
 from deepxplore.cli.loading import constraint_for, given, load, task_and_oracle
 from deepxplore.cli.outputs import check_places, require_suite_name, write_export
-from deepxplore.comparison.compare import compare, job_of, usual_constraint_name
+from deepxplore.comparison.compare import compare, comparison_job, usual_constraint_name
 from deepxplore.comparison.report import write_report
 from deepxplore.errors import InputError, shows_progress
 from deepxplore.suites.export import check_export
@@ -30,7 +30,7 @@ def run(arguments: argparse.Namespace) -> int:
     check_places(arguments, paths, written)
     task, oracle = task_and_oracle(arguments)
     models, inputs = load(arguments, paths, arguments.seeds, task, arguments.rules)
-    job = job_of(models, inputs)
+    job = comparison_job(models, inputs)
     for path in written:
         files.require_own(path, is_page_of(path, job) or job_at(path) == job, force)
     if arguments.export:

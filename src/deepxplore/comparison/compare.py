@@ -41,7 +41,7 @@ from deepxplore.suites.suite import DISPUTED, NOT_FINITE, Suite
 from deepxplore.suites.triage import sources_of
 
 
-def job_of(models: Sequence[Model], inputs: Inputs) -> str:
+def comparison_job(models: Sequence[Model], inputs: Inputs) -> str:
     """Not of the weights, since the same comparison is made again after each training."""
     return files.digest(["compare", [model.name for model in models], inputs.source])
 
@@ -91,18 +91,17 @@ def _searched(
     **settings: Any,
 ) -> tuple[Suite, str]:
     """Also why nothing was searched, if so. The verdict does not need the search."""
-    why = ""
-    if not (isinstance(constraint, Light) or any(model.has_gradient for model in models)):
+    why, steers = "", any(model.has_gradient for model in models)
+    if len(chosen) and not (steers or isinstance(constraint, Light)):
         why = "Nothing was searched: neither model has a gradient."
     elif len(chosen):
         try:
-            if any(model.has_gradient for model in models):
+            if steers:
                 require_gradients(models, inputs.rows[chosen[:16]])
             return search_both(models, oracle, constraint, inputs.rows, chosen, **settings), ""
         except ModelFailure as error:
             why = f"Nothing was searched. {files.without_folders(str(error))}"
-    nothing = search_both(models, oracle, constraint, inputs.rows, chosen[:0], **settings)
-    return nothing, why * bool(len(chosen))
+    return search_both(models, oracle, constraint, inputs.rows, chosen[:0], **settings), why
 
 
 def compare(
@@ -201,7 +200,7 @@ def compare(
     lost_in_search = suite.not_finite()
     suite = with_unsearched(suite, counted[is_disputed], DISPUTED)
     suite = with_unsearched(suite, distinct[is_lost.any(axis=1)], NOT_FINITE)
-    suite = dataclasses.replace(with_names(suite, read), job=job_of(models, read))
+    suite = dataclasses.replace(with_names(suite, read), job=comparison_job(models, read))
     lost = {role: distinct[is_lost[:, n]] for n, role in enumerate(("old", "new"))}
     return Comparison(
         inputs=judged.inputs,

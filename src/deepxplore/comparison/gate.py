@@ -1,5 +1,6 @@
 """The verdict: NEW is worse, it passes, or these inputs cannot tell."""
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias, get_args
@@ -65,17 +66,21 @@ class Gate:
         in_doubt = np.r_[is_open, p < 1 / max(len(p), 10)] & (corrected >= LEVEL)
         return pd.DataFrame({"p": corrected, "worse": corrected < LEVEL, "in_doubt": in_doubt})
 
+    @functools.cached_property
+    def _own_tests(self) -> pd.DataFrame:
+        return self._tests(1)
+
     def table(self) -> pd.DataFrame | None:
         if not self.lines:
             return None
         scores = pd.DataFrame({"name": name, **line.score()._asdict()} for name, line in self.lines)
-        return scores.join(self._tests(1))
+        return scores.join(self._own_tests)
 
     def _by_labels(self, times: int) -> Outcome:
-        tests = self._tests(times)
+        tests = self._own_tests if times == 1 else self._tests(times)
         return "worse" if tests.worse.any() else "cannot tell" if tests.in_doubt.any() else "pass"
 
-    def by_disputes(self, times: int = 1) -> Outcome:
+    def _by_disputes(self, times: int) -> Outcome:
         """Only a limit of the user's can fail. Without one, disputes bound the drop."""
         disputed, count, limit = self.disputed * times, self.inputs * times, self.max_disputed
         if limit is not None and stats.binom.sf(disputed - 1, count, limit) < LEVEL / 2:
@@ -86,7 +91,7 @@ class Gate:
     def outcome(self, times: int = 1) -> Outcome:
         outcomes = [self._by_labels(times)] if self.lines else []
         if not self.lines or self.max_disputed is not None:
-            outcomes.append(self.by_disputes(times))
+            outcomes.append(self._by_disputes(times))
         return "worse" if self.is_broken else max(outcomes, key=get_args(Outcome).index)
 
     def inputs_needed(self) -> int | None:

@@ -29,8 +29,7 @@ def as_pixels(suite: Suite, inputs: Array) -> Array:
 
 
 def values_of(inputs: Rows, row: int) -> Array:
-    one = inputs[[row]]
-    return np.asarray(one.toarray() if rows.is_sparse(one) else one, float).ravel()
+    return rows.dense(inputs[[row]]).astype(float).ravel()
 
 
 def feature_name(suite: Suite, number: int, names: Sequence[str] = ()) -> str:

@@ -221,9 +221,12 @@ def job_of(suite: Suite) -> str:
 
 
 def job_at(path: Path) -> str | None:
+    """A suite is loaded only if it names no job, since a search asks this at every save."""
     try:
-        return job_of(Suite.load(path))
-    except InputError:
+        with h5py.File(path, "r") as file:
+            named = file.attrs.get("job")
+        return named or job_of(Suite.load(path))
+    except (InputError, OSError):
         return None
 
 
