@@ -13,13 +13,18 @@ from deepxplore.reproduction.models.training import Trainer, glorot, layer_seeds
 from deepxplore.reproduction.studies.subject import Subject
 
 
-def linear(kernel, bias=None, activation=None, shape=None):
+def linear(kernel, bias=None, activation=None, shape=None, with_loss=True):
+    """A classifier has the loss that it would have been trained with."""
     kernel = np.asarray(kernel, np.float32)
     dense = keras.layers.Dense(kernel.shape[1], activation)
     model = keras.Sequential(
         [keras.Input(shape or kernel.shape[:1]), keras.layers.Flatten(), dense]
     )
     dense.set_weights([kernel, np.zeros(kernel.shape[1]) if bias is None else np.asarray(bias)])
+    if with_loss and activation == "sigmoid":
+        model.compile(None, "binary_crossentropy")
+    elif with_loss and kernel.shape[1] > 1:
+        model.compile(None, keras.losses.CategoricalCrossentropy(from_logits=not activation))
     return model
 
 

@@ -3,6 +3,7 @@
 import copy
 import operator
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -296,7 +297,9 @@ def test_outputs_that_may_be_values_are_not_passed_as_classes(shell, rng, runtim
     made = [(kernel, 0), (2 * kernel, 50)] if outputs > 1 else [(kernel / 9, -1), (kernel / 9, -2)]
     pair = []
     for name, (weights, bias) in zip(("old", "new"), made, strict=True):
-        model = linear(weights, np.full(outputs, bias), "sigmoid" if outputs == 1 else None)
+        model = linear(
+            weights, np.full(outputs, bias), "sigmoid" if outputs == 1 else None, with_loss=False
+        )
         module = nn.Sequential(nn.Linear(3, outputs), *[nn.Sigmoid()] * (outputs == 1))
         module[0].weight.data, module[0].bias.data[:] = torch.tensor(np.float32(weights.T)), bias
         forms = {
@@ -313,9 +316,31 @@ def test_outputs_that_may_be_values_are_not_passed_as_classes(shell, rng, runtim
     assert dx.compare(*pair, TABLE, oracle=dx.Tolerance(0.05), search_seeds=0).disputed == 600
 
 
-def test_a_search_of_signals_asks_for_the_task_even_of_twins():
-    with pytest.raises(dx.InputError, match="--task classes"):
-        dx.generate([mlp(), quantised(mlp())], SIGNALS, dx.Unconstrained())
+@pytest.mark.parametrize("shape", [(8, 4), (4, 4, 2), (32,)])
+def test_the_task_is_asked_for_on_any_inputs_and_also_of_twins(shape):
+    seeds = SIGNALS.reshape(-1, *shape)
+    unstated = linear(np.ones((32, 2)), shape=shape, with_loss=False)
+    for pair in ([mlp(), mlp(seed=1)], [mlp(), quantised(mlp())], [unstated, unstated]):
+        pair = [dx.load_model(model, channels="last") for model in pair]
+        with pytest.raises(dx.InputError, match="--task classes"):
+            dx.generate(pair, seeds, dx.Unconstrained())
+        with pytest.raises(dx.InputError, match="--task classes"):
+            dx.compare(*pair, seeds)
+
+
+@pytest.mark.parametrize(
+    ("stated", "task"),
+    [
+        ({"config": SimpleNamespace(id2label={0: "a", 1: "b"}, problem_type=None)}, "classes"),
+        ({"config": SimpleNamespace(id2label=[0, 1], problem_type="regression")}, "regression"),
+        ({"pretrained_cfg": {"num_classes": 2}, "num_classes": 2}, "classes"),
+        ({"pretrained_cfg": {"num_classes": 1000}, "num_classes": 2}, None),
+    ],
+)
+def test_a_model_from_a_hub_states_its_task(stated, task):
+    vars(module := mlp()).update(stated)
+    model = dx.load_model(module, input_shape=(8, 4))
+    assert (None if model.task_is_guessed else model.task) == task
 
 
 def test_a_sigmoid_that_was_trained_for_its_value_is_a_regressor(shell):

@@ -81,7 +81,8 @@ def test_random_networks_give_the_plain_loops_suite(seed, head, activation, pool
     models = [random_model(2 * seed + n, head, activation, pooling) for n in range(2)]
     seeds = np.random.default_rng(seed).integers(0, 256, (30, 8, 8, 2), np.uint8)
     options = {"search": "paper", "lambda2": lambda2, "step": step, "max_steps": 30, "block": 8}
-    options |= {"threshold": 0.5, "oracle": dx.Tolerance(1) if head == "angle" else None}
+    usual = dx.MultiLabel() if dx.Network(models[0]).multi_label else dx.Classes()
+    options |= {"threshold": 0.5, "oracle": dx.Tolerance(1) if head == "angle" else usual}
     fast, plain = (run(models, seeds, dx.Light(), **options) for run in (dx.generate, plainly))
     assert_same(fast, plain)
     assert fast.model_passes < plain.model_passes or not plain.attempts["steps"].any()

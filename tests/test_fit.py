@@ -129,6 +129,7 @@ def people(shell, rng):
     first = layers.Normalization(mean=[45, 5e4, 2], variance=[144, 4e8, 1])
     model = keras.Sequential([keras.Input((3,)), first, layers.Dense(1, "sigmoid")])
     model.layers[-1].set_weights([np.array([[0], [5], [0]]), np.zeros(1)])
+    model.compile(None, "binary_crossentropy")
     model.save("m.keras")
     return table.assign(rich=1 * (table.income > 5e4))
 

@@ -91,7 +91,9 @@ def test_channels_first(cli, rng, tmp_path):
     Path("in").mkdir()
     for number, picture in enumerate(pictures):
         Image.fromarray(picture).save(f"in/{number}.png")
-    options = "--constraint occlusion --size 5 --search paper --out s.h5 --export found"
+    options = (
+        "--constraint occlusion --size 5 --search paper --task classes --out s.h5 --export found"
+    )
     cli(f"generate old.keras new.keras --seeds in {options}")
     suite = dx.Suite.load("s.h5")
     assert (suite.seeds == pictures[suite.seed_index].transpose(0, 3, 1, 2)).all()
@@ -165,7 +167,7 @@ def test_bfloat16_weights(cli, rng):
     dense = [layers.Dense(3, dtype="bfloat16") for _ in range(2)]
     saved([keras.Sequential([keras.Input((4,)), each]) for each in dense])
     np.save("s.npy", rng.normal(size=(30, 4)))
-    cli("generate old.keras new.keras --seeds s.npy --constraint none --out s.h5")
+    cli("generate old.keras new.keras --seeds s.npy --constraint none --task classes --out s.h5")
     cli("verify s.h5 old.keras new.keras")
 
 

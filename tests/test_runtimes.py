@@ -143,9 +143,10 @@ def test_pytorch_on_the_command_line_needs_no_tensorflow(torch, tmp_path, rng):
         Image.fromarray(rng.integers(0, 256, (8, 8, 3), np.uint8)).save(
             tmp_path / f"in/{number}.png"
         )
+    search = "--constraint occlusion --task classes"
     reading = "--preprocess tf --input-shape 8 8 3"
     commands = [
-        f"generate mine:make mine:other --seeds in --constraint occlusion --out s.h5 {reading}",
+        f"generate mine:make mine:other --seeds in {search} --out s.h5 {reading}",
         "verify s.h5 mine:make mine:other",
         f"coverage mine:make in --top-k 1 {reading}",
         "coverage mine:make in --preprocess tf",

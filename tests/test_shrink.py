@@ -63,7 +63,7 @@ def outside(low, high):
 def test_lighting_ends_on_the_nearer_side_of_the_seed(picture, low, high, nearest):
     seeds = np.array(picture, np.uint8).reshape(1, 2, 2, 1)
     models = [outside(low, high), outside(-1, 256)]
-    suite = dx.generate(models, seeds, dx.Light(), target=0, preprocess="none")
+    suite = dx.generate(models, seeds, dx.Light(), oracle=dx.Classes(), target=0, preprocess="none")
     assert suite.inputs.ravel().tolist() == nearest
 
 

@@ -105,12 +105,13 @@ def test_a_reference_is_matched_by_name(cli, rng):
 def test_seeds_are_matched_to_their_rules_by_name(cli, tmp_path, standardises):
     for name, level in (("old", 9), ("new", 4)):
         first = [keras.layers.Normalization(mean=[2, 900], variance=[1, 1e4])] * standardises
-        layers = [keras.Input((2,)), *first, linear([[0, 1], [0, 0]], [0, -level - 0.5])]
+        last = linear([[0, 1], [0, 0]], [0, -level - 0.5], with_loss=False)
+        layers = [keras.Input((2,)), *first, last]
         keras.Sequential(layers).save(f"{name}.keras")
     (tmp_path / "rules.csv").write_text("feature,type,may,max\na,int,increase,8\nb,int,stay\n")
     (tmp_path / "turned.csv").write_text("b,a\n800,1\n1000,3\n")
     command = "generate old.keras new.keras --seeds turned.csv --constraint features --force"
-    command += " --rules rules.csv --out t.h5 --target 1"
+    command += " --task classes --rules rules.csv --out t.h5 --target 1"
     if not standardises:
         assert "--column-order rules" in cli(command, 2)
     cli(command if standardises else f"{command} --column-order rules")

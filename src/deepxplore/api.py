@@ -19,7 +19,6 @@ from deepxplore.coverage.deepgauge_guides import Ranged
 from deepxplore.errors import InputError
 from deepxplore.feature_rules import Rules
 from deepxplore.io import rules, tables
-from deepxplore.io.agreement import require_known_task
 from deepxplore.io.classes import ClassNames
 from deepxplore.io.labels import AnyLabels
 from deepxplore.io.load import AnyInputs, Inputs, Reading, load_inputs
@@ -29,13 +28,13 @@ from deepxplore.io.models import (
     load_all,
     open_model,
     reference_for,
+    require_known_task,
     with_channels,
 )
 from deepxplore.networks.adaptable import Adaptable
 from deepxplore.networks.foreign import Foreign
 from deepxplore.networks.lite import Kernels
 from deepxplore.networks.model import Channels, Model, Task, require_gradients
-from deepxplore.networks.runtimes import is_keras
 from deepxplore.search import oracles
 from deepxplore.search.engine import Engine, Interrupted
 from deepxplore.search.methods.base import FoundWhen, Method, NeuronDraw, Score
@@ -49,7 +48,7 @@ from deepxplore.signals import ending_as_ctrl_c
 from deepxplore.suites.context import with_answers, with_names
 from deepxplore.suites.reopening import reopened
 from deepxplore.suites.saved import SavedSearch, digest_of
-from deepxplore.suites.suite import FAILED, Suite
+from deepxplore.suites.suite import Suite
 from deepxplore.suites.verify import RowCheck, Verification, verify
 
 if TYPE_CHECKING:
@@ -302,10 +301,8 @@ def generate(
     if not rows.count(inputs.rows):
         raise InputError("There are no seeds. Give at least one.")
     engine = Engine(opened, oracles.with_margin(oracle or oracles.usual_oracle(opened[0]), margin))
-    is_open = oracle is None and not margin
-    # Only Keras keeps a loss, and on tables and signals a regressor often has several outputs.
-    if is_open and not (inputs.are_pictures or any(map(is_keras, opened))):
-        require_known_task(opened, inputs, unless_alike=False)
+    if oracle is None and not margin:
+        require_known_task(opened, inputs)
     if isinstance(criterion, Ranged):
         ranged = copy.copy(criterion)
         ranged.reference = reference_for(opened, criterion.reference, inputs)
@@ -341,8 +338,6 @@ def generate(
             )
         except Interrupted as stop:
             raise Interrupted(keep(stop.suite)) from None
-        if is_open and (suite.attempts["outcome"] == FAILED).all():
-            require_known_task(opened, inputs)
         try:
             suite = keep(suite)
             suite = with_answers(suite, inputs, opened, engine.oracle.answers)

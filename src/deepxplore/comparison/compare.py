@@ -18,11 +18,10 @@ from deepxplore.constraints.base import Constraint
 from deepxplore.constraints.features import AddFeatures
 from deepxplore.constraints.pictures import Light
 from deepxplore.errors import InputError, notice
-from deepxplore.io.agreement import require_known_task
 from deepxplore.io.classes import ClassNames
 from deepxplore.io.labels import AnyLabels
 from deepxplore.io.load import AnyInputs, Inputs
-from deepxplore.io.models import ModelSource, load_all
+from deepxplore.io.models import ModelSource, load_all, require_known_task
 from deepxplore.networks.model import (
     Model,
     ModelFailure,

@@ -19,7 +19,7 @@ from deepxplore.io.named import NAMED, imported
 from deepxplore.networks.adaptable import Adaptable
 from deepxplore.networks.foreign import Foreign
 from deepxplore.networks.lite import Kernels, Lite, is_lite
-from deepxplore.networks.model import Channels, Model, Task, has_channels_first
+from deepxplore.networks.model import Channels, Model, Task, has_channels_first, task_name
 from deepxplore.networks.onnx import Onnx
 from deepxplore.networks.probing import require_steady
 from deepxplore.networks.runtimes import AnyModel, as_model
@@ -128,6 +128,19 @@ def fitted_to(
         column_order.require_fit(model, inputs)
         model.is_fitted = True
     return fitted
+
+
+def require_known_task(models: Sequence[Model], inputs: Inputs) -> None:
+    """The scores of classes look just like a regressor's values, so something must say which."""
+    is_said = inputs.labels is not None or inputs.class_names
+    if all(model.task_is_guessed for model in models) and not is_said:
+        first = models[0]
+        raise InputError(
+            f"{first.name}: nothing says whether it gives values or the scores of classes. If it "
+            "is a regressor, say how far apart answers must be to differ: --tolerance, or "
+            f"oracle=Tolerance(...). If not, say so: --task {task_name(first)}, or "
+            f"oracle={'MultiLabel' if first.multi_label else 'Classes'}()."
+        )
 
 
 def load_all(

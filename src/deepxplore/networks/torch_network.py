@@ -32,6 +32,19 @@ def _held(module: nn.Module) -> list[torch.Tensor]:
     return held
 
 
+def _stated_task(module: nn.Module) -> Task | None:
+    """What a model of Hugging Face's says, or one of timm's that still has its own head."""
+    config, pretrained = getattr(module, "config", None), getattr(module, "pretrained_cfg", {})
+    if len(getattr(config, "id2label", None) or ()) > 1:
+        tasks: dict[str, Task] = {
+            "regression": "regression",
+            "multi_label_classification": "multi-label",
+        }
+        return tasks.get(getattr(config, "problem_type", ""), "classes")
+    has_own_head = pretrained.get("num_classes", -1) == getattr(module, "num_classes", None)
+    return "classes" if has_own_head else None
+
+
 class TorchNetwork(Foreign):
     def __init__(self, module: nn.Module, name: str, task: Task | None) -> None:
         if (example := _exported_input(module)) is not None:
@@ -42,7 +55,7 @@ class TorchNetwork(Foreign):
         self.module, self.checksum = module, torch_weights.checksum(module, name)
         if stated := getattr(module, "pretrained_cfg", {}).get("input_size"):  # timm's say it
             self.input_shape = tuple(stated)
-        held = _held(module)
+        self.own_task, held = _stated_task(module), _held(module)
         first = next((x for x in held if x.is_floating_point()), torch.zeros(0))
         self.device, self.dtype = first.device, first.dtype
         self._is_for_inference = any(each.is_inference() for each in held)

@@ -10,7 +10,7 @@ from deepxplore import files
 from deepxplore.errors import InputError, notice
 from deepxplore.feature_rules import Rules
 from deepxplore.io.load import Inputs, Reading
-from deepxplore.io.models import load_all
+from deepxplore.io.models import load_all, require_known_task
 from deepxplore.io.rules import read_rules, ruled_features, write_rules
 from deepxplore.layout import (
     bounds_of,
@@ -74,6 +74,7 @@ def _prepare(data: Path, own: Own) -> None:
         rules = Rules.inferred(inputs.table.values, inputs.columns)
         notice(f"inferred rules are in {data}/rules.csv. Edit a copy, and name it in `rules`.")
     facts = _facts(own, inputs, models[0])
+    require_known_task(models, inputs)
     labels = inputs.labels
     labels = labels[:, 0] if labels is not None and labels.shape[1:] == (1,) else labels
     dataset = Prepared(
