@@ -43,5 +43,6 @@ readings:                  # the slowest have fewer repeats than the first readi
   block_of_one: {studies: {diversity: {repeats: 3}}, counts: {coverage_runs: 3}}
   released_claimed: &released {studies: {twins: {seeds: 30}, diversity: {repeats: 3}}}
   released_stored: *released
-  occlusion: {studies: {twins: {seeds: 30}}}
+  occlusion: {studies: {twins: {seeds: 30}, retraining: {repeats: 3}}}
+  no_timeouts: {studies: {twins: {seeds: 30}}}
   weak_start: {studies: {retraining: {repeats: 3}}}
