@@ -32,9 +32,8 @@ def test_its_settings_reach_it_unchanged(experiment):
 
 @pytest.mark.parametrize("experiment", judges())
 def test_it_measures_all_that_its_paper_csv_prints(experiment, tmp_path):
-    awaited = [x.id for x in printed_numbers()[experiment] if x.key.measure == "own_errors"]
     ours = measured(REFERENCE, judges()[experiment].numbers)
-    assert [x.id for x in printed_numbers()[experiment] if x.key not in ours] == awaited
+    assert [x.id for x in printed_numbers()[experiment] if x.key not in ours] == []
     assert {each.verdict for each in judged(run_with(tmp_path), experiment)} == {"not run"}
 
 

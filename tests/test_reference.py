@@ -1,6 +1,7 @@
 """The published reference run, and what the manual says of it."""
 
 import re
+import runpy
 
 import pandas as pd
 import pytest
@@ -50,8 +51,8 @@ def test_it_is_whole_real_small_and_from_one_commit():
     assert models.model.nunique() == 15
     assert set(models.basis) <= {"paper", "substitute"}
     audit = pd.read_csv(REFERENCE / "audit.csv")
-    assert audit.id[audit.verdict == "not run"].str.endswith("own_errors").all()
-    assert sum(path.stat().st_size for path in files.visible_files(REFERENCE)) < 15e6
+    assert "not run" not in set(audit.verdict)
+    assert sum(path.stat().st_size for path in files.visible_files(REFERENCE)) < 25e6
     jobs = Results(REFERENCE).provenance().values()
     measuring = [job for job in jobs if any(x.startswith("trials/") for x in job["outputs"])]
     assert len({job["commit"] for job in measuring}) == 1
@@ -66,9 +67,17 @@ def test_its_only_pictures_are_digits():
 
 def test_the_readme_has_its_claims_and_verdicts(claims):
     page = (ROOT / "README.md").read_text().partition("\n## ")[0]
-    shown = re.findall(r"^\| (.*) \| (\d+) \| (.*) \| (.*?) ?\|$", page, re.M)
-    claims["rests_on"] = claims.rests_on.fillna("")
-    assert shown == list(claims[["claim", "page", "verdict", "rests_on"]].itertuples(index=False))
+    shown = re.findall(r"^\| (.*) \| (\d+) \| (.*) \| (.*) \|(?: (\d+) of (\d+))? \|$", page, re.M)
+    claims["of"] = claims.readings.str.extract(r"^Of (\d+) combinations")
+    held = claims.readings.str.extract(r"\bholds under (\d+)")[0].fillna("0")
+    claims["held"] = held.where(claims.of.notna())
+    stored = claims[["claim", "page", "verdict", "rests_on", "held", "of"]].fillna("")
+    assert shown == list(stored.itertuples(index=False))
+
+
+def test_the_findings_have_its_numbers():
+    maker = runpy.run_path(str(ROOT / "docs/make_findings.py"))
+    assert maker["page"]() == maker["PAGE"].read_text(), "run docs/make_findings.py"
 
 
 def test_the_findings_have_its_claims_and_verdicts(claims):

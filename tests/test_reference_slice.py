@@ -18,7 +18,7 @@ pytestmark = [pytest.mark.xdist_group("golden"), *[slow] * (not MIRROR.is_dir())
 REFERENCE = Results(ROOT / "results/reference")
 OVERLAYS = [(ROOT / f"workflow/overlays/{x}.yaml").read_text() for x in ("paper", "reference")]
 PLAN = Plan(config(*OVERLAYS))
-ONE_SWEEP = {"sweeps": {"lambda2": [1]}, "runs": 100, "step_budget": 1000}
+ONE_SWEEP = {"sweeps": {"lambda2": [1]}, "runs": 100}
 
 
 def subject_of(dataset):
