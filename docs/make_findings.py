@@ -6,7 +6,13 @@ from pathlib import Path
 import jinja2
 import pandas as pd
 
-from deepxplore.reproduction.audit.claims import HOLDS, all_judged, judged_claims, under_reading
+from deepxplore.reproduction.audit.claims import (
+    HOLDS,
+    UNJUDGED,
+    all_judged,
+    judged_claims,
+    under_reading,
+)
 from deepxplore.reproduction.audit.combinations import combinations_of
 from deepxplore.reproduction.audit.estimates import Estimate
 from deepxplore.reproduction.audit.results import Results
@@ -31,8 +37,9 @@ def support(name: str) -> str:
     judged, parts = CLAIMS[name], []
     if verdicts := [each.verdict for each in combinations_of(RUN, judged.claim)]:
         figure = f"../results/reference/figures/combinations_{name.replace('-', '_')}.png"
-        held = verdicts.count(HOLDS) or "none"
-        parts.append(f"It holds under [{held} of {len(verdicts)} combinations]({figure}).")
+        held, undecided = verdicts.count(HOLDS) or "none", verdicts.count(UNJUDGED)
+        rest = f", and {undecided} leave it open" if undecided else ""
+        parts.append(f"It holds under [{held} of {len(verdicts)} combinations]({figure}){rest}.")
     others = {x: y for x, y in judged.under.items() if y != judged.verdict}
     for verdict in dict.fromkeys(others.values()):
         names = (f"“{RUN.readings[x].reading}”" for x, y in others.items() if y == verdict)
@@ -63,6 +70,13 @@ def cell(table: str, measure: str, where: str, digits: int = 0, interval: bool =
     return " to ".join(dict.fromkeys(ends))
 
 
+def across(name: str, weights: str = "") -> str:
+    """The span of a number over the combinations, or over those with such weights."""
+    lines = pd.read_csv(RUN.folder / "combinations.csv")
+    values = lines[name][lines.weights.str.startswith(weights)].dropna()
+    return " to ".join(written(end(values), 1) for end in (min, max))
+
+
 def curve(kind: str, dataset: str, method: str) -> str:
     """A line of Figure 9, as the cells of a table."""
     trials = RUN.of(kind, dataset)
@@ -75,7 +89,7 @@ def page() -> str:
     words = PAGE.with_suffix(".md.jinja").read_text("utf-8")
     template = jinja2.Template(words, undefined=jinja2.StrictUndefined, keep_trailing_newline=True)
     text = template.render(
-        {each.__name__: each for each in (claim, support, ours, paper, cell, curve)},
+        {each.__name__: each for each in (claim, support, ours, paper, cell, across, curve)},
         outcome=outcome(list(CLAIMS.values()), len(CLAIMS)),
         tally=in_all(NUMBERS.values()),
     )

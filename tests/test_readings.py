@@ -52,6 +52,16 @@ def test_a_planted_dependence_on_a_reading_is_reported(tmp_path):
     ]
 
 
+def test_a_reading_that_settles_an_open_claim_is_named(tmp_path):
+    few = [x for x in lenets(4, 4, 4) if x["seed_index"] < 10]
+    results = run_with(tmp_path, {"strict": ("differences", lenets(4, 4, 4))}, differences=few)
+    claim = written(results, "claims.csv").loc["thousands"]
+    assert (claim.verdict, claim.readings) == (
+        "cannot be judged here",
+        "The verdict is settled under 1 of 1 other reading: “strict” (does not hold).",
+    )
+
+
 def test_a_handful_of_seeds_is_never_scaled_up(tmp_path):
     few = [trial for trial in attempts(light=range(3)) if trial["seed_index"] < 10]
     found = audited(tmp_path, differences=few)

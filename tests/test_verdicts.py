@@ -74,6 +74,15 @@ def full_coverage(needed, budget):
     ]
 
 
+@pytest.mark.parametrize(
+    ("budget", "said"), [(9, "give 7 (seeds)"), (5, "ran out of our budget in 1 of 1 case")]
+)
+def test_a_substitutes_unfinished_runs_are_not_given_as_its_result(tmp_path, budget, said):
+    cut = [x | {"model": "APP_C1", "basis": "substitute"} for x in full_coverage([7] * 3, budget)]
+    results = run_with(tmp_path, full_coverage={"mnist": full_coverage([2] * 3, 9), "drebin": cut})
+    assert written(results, "claims.csv").note["few-seeds"].endswith(f"decide nothing, {said}.")
+
+
 def sweeps(needed, budget):
     return [
         {"parameter": name, "value": value, "repeat": run}
@@ -125,6 +134,11 @@ def test_an_error_is_not_nearly_flat_and_leaves_the_label(tmp_path, errs, verdic
         errs - 7
     )
     assert verdicts(results)["erroneous"] == verdict
+
+
+def test_the_tally_has_as_many_numbers_whatever_was_run(tmp_path):
+    whole, empty = (tally(all_judged(x)) for x in (Results(REFERENCE), run_with(tmp_path)))
+    assert sum(whole.values()) == sum(empty.values())
 
 
 def test_the_tally_counts_table_5s_six_numbers_once(tmp_path):

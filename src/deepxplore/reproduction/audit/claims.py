@@ -110,8 +110,9 @@ def all_judged(results: Results) -> list[Judged]:
 
 
 def tally(numbers: Iterable[Judged]) -> dict[str, int]:
-    """Of the printed numbers, each once: no directions, and none that any run would bear out."""
-    counted = (x for x in numbers if not (x.printed.is_direction or x.holds_by_construction))
+    """Each printed number once, unless we inferred a setting from it or any run would give it."""
+    values = (x for x in numbers if not (x.printed.is_direction or x.printed.rule == "used up"))
+    counted = (x for x in values if not x.printed.by_construction or x.verdict == NOT_REPRODUCED)
     counts = Counter({each.key: each.verdict for each in counted}.values())
     always = (REPRODUCED, NOT_REPRODUCED, INCONCLUSIVE, NOT_COMPARABLE)
     return {x: counts[x] for x in (*always, NOT_RUN) if counts[x] or x in always}
@@ -158,9 +159,8 @@ class JudgedClaim:
 
     @property
     def turned(self) -> dict[str, str]:
-        """A verdict that is open, under either reading, has not turned."""
-        settled = {name: x for name, x in self.under.items() if UNJUDGED not in (x, self.verdict)}
-        return {name: verdict for name, verdict in settled.items() if verdict != self.verdict}
+        """The readings that give another verdict. One that leaves the claim open gives none."""
+        return {name: x for name, x in self.under.items() if x not in (UNJUDGED, self.verdict)}
 
 
 def _judged_claim(results: Results, experiment: str, claim: Claim) -> JudgedClaim:

@@ -77,6 +77,8 @@ def _on_substitutes(claim: JudgedClaim) -> str:
     if not shown:
         return ""
     what = f"give {span(each.ours.value for each in shown)} ({shown[0].printed.unit})"
+    if unfinished := sum(each.ours.high == math.inf for each in shown):
+        what = f"ran out of our budget in {unfinished} of {plural(len(shown), 'case')}"
     if shown[0].printed.is_direction:
         met, missed = ([x.on_substitute for x in shown].count(y) for y in _SETTLED)
         cases = plural(len(shown), "case")
@@ -103,7 +105,8 @@ def on_readings(results: Results, claim: JudgedClaim) -> str:
     turns = [f"“{results.readings[x].reading}” ({verdict})" for x, verdict in claim.turned.items()]
     verdicts, tried = list(claim.under.values()), plural(count, "other reading")
     if turns:
-        parts.append(f"The verdict turns under {len(turns)} of {tried}: {listed(turns)}.")
+        moves = "is settled" if claim.verdict == UNJUDGED else "turns"
+        parts.append(f"The verdict {moves} under {len(turns)} of {tried}: {listed(turns)}.")
     elif count:
         tallied = (f"“{x}” under {verdicts.count(x)}" for x in dict.fromkeys(verdicts))
         parts.append(f"Of {tried}, none turns the verdict. It is {listed(tallied)}.")
@@ -134,9 +137,11 @@ def on_combinations(results: Results, claim: Claim) -> str:
     ]
     moved = f" On average, the number for {name} moves most with {', and then with '.join(moves)}."
     held = f"Of {count} combinations, it {under}."
-    mark = written(numbers[0].printed.mark)
+    printed = numbers[0].printed
+    is_our_bar = printed.is_direction and math.isnan(printed.difference)
+    mark = f"{'our bar of' if is_our_bar else 'the claimed'} {written(printed.mark)}"
     number = "That number" if moves else f"The number for {name}"
-    reached = f"{number} reaches the claimed {mark} under {sum(is_there) or 'none'} of them."
+    reached = f"{number} reaches {mark} under {sum(is_there) or 'none'} of them."
     return f"{held}{moved * bool(moves)} {reached}".strip()
 
 

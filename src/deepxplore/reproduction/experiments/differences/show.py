@@ -34,7 +34,10 @@ def _why_empty(results: Results) -> dict[str, str]:
     return {dataset: why for dataset, trials in results.ran("differences") if trials.empty}
 
 
-_OWN_ERRORS = "Own errors: the target leaves the seed's label, and the find is not nearly flat."
+_OWN_ERRORS = (
+    "Own errors: the target leaves the seed's label, and the find is not nearly flat. The paper "
+    "counts every find as an error, and the bar of 50% is ours."
+)
 _IN_DISTRIBUTION = "In distribution: an autoencoder rebuilds it as well as it does real inputs."
 COLUMNS = [
     Column("found", "Found"),

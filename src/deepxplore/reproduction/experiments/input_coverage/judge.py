@@ -159,8 +159,9 @@ def _coverage_lead(found: Findings) -> str:
     ceiling = f" No brightness of these MNIST seeds gives the paper's coverage at t = {levels}."
     return (
         "In points, with the paper's in parentheses, it leads random inputs by "
-        f"{_leads(found, 'coverage_gain', over='random')}. The paper's average of 34.4 is 95% its "
-        f"ImageNet models.{levels and ceiling}"
+        f"{_leads(found, 'coverage_gain', over='random')}. The paper's plots give its average of "
+        "34.4 when they are weighted by neurons, of which its ImageNet models have 95%."
+        f"{levels and ceiling}"
     )
 
 

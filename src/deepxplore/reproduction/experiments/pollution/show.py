@@ -14,7 +14,7 @@ def _figure(results: Results) -> Figure:
     trials = results.of("pollution", "mnist")
     if trials is None:
         return empty("MNIST: not run")
-    figure = Figure((WIDTH, 3.2))
+    figure = Figure((WIDTH, 3.6))
     left, right = figure.subfigures(1, 2, squeeze=False, width_ratios=(1, 1.1))[0]
     axes = left.subplots()
     for ranking in judge.RANKINGS:
@@ -28,7 +28,7 @@ def _figure(results: Results) -> Figure:
             )  # fmt: skip
     axes.set(xlabel="Recall of polluted images (%)", ylabel="Precision (%)", ylim=(0, 102))
     axes.set_title(f"{marked('mnist', trials.basis.iloc[0])}; one curve for each run")
-    axes.legend(loc="lower left", title="Ranked by", alignment="left")
+    figure.legend(loc="outside lower center", ncols=4, title="Ranked by")
     axes.grid(alpha=0.25)
 
     examples = results.of("pollution_examples", "mnist")
