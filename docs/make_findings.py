@@ -16,7 +16,7 @@ from deepxplore.reproduction.audit.claims import (
 from deepxplore.reproduction.audit.combinations import combinations_of
 from deepxplore.reproduction.audit.estimates import Estimate
 from deepxplore.reproduction.audit.results import Results
-from deepxplore.reproduction.audit.wording import listed, ours_of, with_interval, written
+from deepxplore.reproduction.audit.wording import listed, ours_of, span, with_interval, written
 from deepxplore.reproduction.experiments.input_coverage.judge import equally_many
 from deepxplore.reproduction.report.sentences import in_all, outcome
 
@@ -66,15 +66,13 @@ def cell(table: str, measure: str, where: str, digits: int = 0, interval: bool =
     if interval:
         (line,) = lines[[measure, f"{measure}_low", f"{measure}_high"]].to_numpy()
         return with_interval(Estimate(*line), digits)
-    ends = (written(end(lines[measure]), digits) for end in (min, max))
-    return " to ".join(dict.fromkeys(ends))
+    return span(lines[measure], digits)
 
 
 def across(name: str, weights: str = "") -> str:
     """The span of a number over the combinations, or over those with such weights."""
     lines = pd.read_csv(RUN.folder / "combinations.csv")
-    values = lines[name][lines.weights.str.startswith(weights)].dropna()
-    return " to ".join(written(end(values), 1) for end in (min, max))
+    return span(lines[name][lines.weights.str.startswith(weights)].dropna(), 1)
 
 
 def curve(kind: str, dataset: str, method: str) -> str:

@@ -52,9 +52,9 @@ def listed(parts: Iterable[str]) -> str:
     return f"{', '.join(first)} and {last}" if first else last
 
 
-def span(values: Iterable[float | str]) -> str:
+def span(values: Iterable[float | str], digits: int = 0) -> str:
     numbers = [float(value) for value in values]
-    return " to ".join(dict.fromkeys(written(end(numbers), 0) for end in (min, max)))
+    return " to ".join(dict.fromkeys(written(end(numbers), digits) for end in (min, max)))
 
 
 def with_interval(estimate: Estimate, digits: int = 1) -> str:

@@ -76,14 +76,15 @@ def _on_substitutes(claim: JudgedClaim) -> str:
     shown = [x for x in shown if x.key.dataset != "all" and not math.isnan(x.ours.value)]
     if not shown:
         return ""
-    what = f"give {span(each.ours.value for each in shown)} ({shown[0].printed.unit})"
-    if unfinished := sum(each.ours.high == math.inf for each in shown):
-        what = f"ran out of our budget in {unfinished} of {plural(len(shown), 'case')}"
+    cases = plural(len(shown), "case")
     if shown[0].printed.is_direction:
         met, missed = ([x.on_substitute for x in shown].count(y) for y in _SETTLED)
-        cases = plural(len(shown), "case")
         what = f"bear it out in {met or 'none'} of {cases}, and clearly fail in {missed or 'none'}"
         what = what if met or missed else f"leave it open in {cases}"
+    elif unfinished := sum(each.ours.high == math.inf for each in shown):
+        what = f"ran out of our budget in {unfinished} of {cases}"
+    else:
+        what = f"give {span(each.ours.value for each in shown)} ({shown[0].printed.unit})"
     return f"Substitutes, which decide nothing, {what}."
 
 

@@ -6,6 +6,7 @@ from matplotlib.figure import Figure
 from deepxplore.reproduction.audit.results import Results
 from deepxplore.reproduction.audit.wording import marked, words
 from deepxplore.reproduction.experiments.pollution import judge
+from deepxplore.reproduction.report.curves import legend
 from deepxplore.reproduction.report.figure import LINES, WIDTH, Plot, empty, message, picture
 from deepxplore.reproduction.report.table import Column, Table
 
@@ -28,7 +29,7 @@ def _figure(results: Results) -> Figure:
             )  # fmt: skip
     axes.set(xlabel="Recall of polluted images (%)", ylabel="Precision (%)", ylim=(0, 102))
     axes.set_title(f"{marked('mnist', trials.basis.iloc[0])}; one curve for each run")
-    figure.legend(loc="outside lower center", ncols=4, title="Ranked by")
+    legend(figure, "Ranked by")
     axes.grid(alpha=0.25)
 
     examples = results.of("pollution_examples", "mnist")
